@@ -1,0 +1,1 @@
+"""From a parsed split to padded tensors."""

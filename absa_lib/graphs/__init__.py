@@ -1,0 +1,1 @@
+"""Graphs over a sentence's tokens, as pure functions of NumPy arrays."""

@@ -1,0 +1,62 @@
+"""Settings that check themselves, and the training recipe that every model has."""
+
+import json
+import math
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from absa_lib.errors import AbsaError, unknown
+
+Value = bool | int | float | str
+
+
+def number(default: float, least: float = 0, below: float = math.inf) -> Any:
+    """A field whose value is at least `least` and less than `below`."""
+    return field(default=default, metadata={"range": (least, below)})
+
+
+def as_typed(value: Any, like: object) -> Any:
+    """Read text from a command line (`false`, `1e-4`) where a value like `like` is expected."""
+    if isinstance(value, str) and not isinstance(like, str):
+        with suppress(ValueError):
+            return json.loads(value.lower())
+    return value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """A record that lacks a field is read as having its default, so a default never changes.
+
+    To change what a model does by default, put the new value in its `adopted`.
+    """
+
+    def __post_init__(self) -> None:
+        kinds = get_type_hints(type(self))
+        for setting in fields(self):
+            name, kind, value = setting.name, kinds[setting.name], getattr(self, setting.name)
+            least, below = setting.metadata.get("range", (None, None))
+            if get_origin(kind) is Literal:
+                if value not in get_args(kind):
+                    raise unknown(name, value, get_args(kind))
+            elif type(value) is not kind and (kind, type(value)) != (float, int):
+                raise AbsaError(f"{name} must be of type {kind.__name__}, not {value!r}.")
+            elif least is not None and not least <= value < below:
+                limit = f" and below {below}" if below < math.inf else ""
+                raise AbsaError(f"{name} must be at least {least}{limit}, not {value!r}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(Settings):
+    """Adam on cross-entropy. The defaults are ASGCN's."""
+
+    learning_rate: float = number(1e-3)
+    l2: float = number(1e-5)
+    """Adam's coupled weight decay, on every trained parameter."""
+    batch_size: int = number(32, least=1)
+    """Aspects per batch, as nearly as whole sentences allow."""
+    initial_weights: Literal["xavier", "small"] = "xavier"
+    """Matrices start from Xavier's uniform distribution, or from U(-0.01, 0.01)."""
+    least_epochs: int = number(10, least=1)
+    patience: int = number(5, least=1)
+    most_epochs: int = number(50, least=1)

@@ -1,0 +1,71 @@
+"""A model with every setting resolved."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+
+from absa_lib.data.corpus import Split
+from absa_lib.errors import unknown
+from absa_lib.models.base import Model
+from absa_lib.models.settings import Recipe, Settings, Value, as_typed
+
+DEFAULT = "default"
+
+
+@dataclass(frozen=True)
+class Setup:
+    model: type[Model]
+    config: Settings
+    recipe: Recipe
+
+    @classmethod
+    def closest(cls, model: type[Model]) -> "Setup":
+        """The reading closest to the model's paper."""
+        return cls(model, model.config, model.recipe)
+
+    @classmethod
+    def of(cls, model: type[Model], variant: str = DEFAULT) -> "Setup":
+        """A model's defaults, changed by a variant: one of the model's own, or `depth-N`."""
+        setup = cls.closest(model).changed(model.adopted)
+        if depth := re.fullmatch(r"depth-(\d+)", variant):
+            return setup.changed({"depth": int(depth[1])})
+        variants = {DEFAULT: {}, **model.variants}
+        if variant not in variants:
+            raise unknown(f"variant of {model.name}", variant, [*variants, "depth-N"])
+        return setup.changed(variants[variant])
+
+    @property
+    def settings(self) -> dict[str, Value]:
+        return asdict(self.config) | asdict(self.recipe)
+
+    @property
+    def assumed(self) -> dict[str, Value]:
+        """What a record that is older than a setting is taken to have used."""
+        return asdict(type(self.config)()) | asdict(Recipe())
+
+    @property
+    def variant(self) -> str:
+        """The name that `of` knows these settings by, or else how they differ from the default."""
+        names = [DEFAULT, *self.model.variants]
+        if "depth" in self.settings:
+            names.append(f"depth-{self.settings['depth']}")
+        for name in names:
+            if Setup.of(self.model, name) == self:
+                return name
+        default = Setup.of(self.model).settings
+        return " ".join(f"{k}={v}" for k, v in self.settings.items() if v != default[k])
+
+    def changed(self, changes: Mapping[str, Value]) -> "Setup":
+        """With other values for fields of the config or the recipe."""
+        for name in changes:
+            if name not in self.settings:
+                raise unknown(f"setting of {self.model.name}", name, self.settings)
+        changes = {name: as_typed(value, self.settings[name]) for name, value in changes.items()}
+        config = {name: value for name, value in changes.items() if hasattr(self.config, name)}
+        recipe = {name: value for name, value in changes.items() if name not in config}
+        return Setup(self.model, replace(self.config, **config), replace(self.recipe, **recipe))
+
+    def build(self, train: Split) -> Model:
+        model = self.model(self.config, train)
+        model.initialise(self.recipe)
+        return model

@@ -1,0 +1,1 @@
+"""What a run is, the record that it leaves, and the folder that keeps records."""

@@ -1,0 +1,1 @@
+"""From text to parsed data. Libraries that are slow to import load on first use."""

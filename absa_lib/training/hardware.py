@@ -1,0 +1,70 @@
+"""Where a run computes, and in what precision."""
+
+import platform
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from absa_lib.errors import AbsaError, unknown
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    bfloat16: bool
+
+    @classmethod
+    def choose(cls, device: str = "auto") -> "Hardware":
+        """`auto`, `cpu`, `cuda` or `cuda:N`. bfloat16 pays only on a processor that has it."""
+        if device == "auto":
+            device = "cuda" if torch.cuda.is_available() else "cpu"
+        if device == "cpu":
+            return cls(torch.device(device), _cpu_has_bfloat16())
+        if not re.fullmatch(r"cuda(:\d+)?", device):
+            raise unknown("device", device, ["auto", "cpu", "cuda", "cuda:N"])
+        if (torch.device(device).index or 0) >= torch.cuda.device_count():
+            raise AbsaError(f"PyTorch finds no device {device}. Use the device `cpu`.")
+        return cls(torch.device(device), bfloat16=False)
+
+    def describe(self) -> dict[str, str]:
+        on_gpu = self.device.type == "cuda"
+        return {
+            "device": torch.cuda.get_device_name(self.device) if on_gpu else _processor(),
+            "precision": "bfloat16" if self.bfloat16 else "float32",
+        }
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
+
+    @contextmanager
+    def seeded(self, seed: int) -> Iterator[None]:
+        """One thread, so that a result does not depend on the cores; and no slow denormals."""
+        threads = torch.get_num_threads()
+        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+            torch.manual_seed(seed)
+            torch.set_num_threads(1)
+            torch.set_flush_denormal(True)
+            try:
+                yield
+            finally:
+                torch.set_flush_denormal(False)
+                torch.set_num_threads(threads)
+
+
+def _cpu_has_bfloat16() -> bool:
+    return "avx512_bf16" in _cpu_info("flags")
+
+
+def _processor() -> str:
+    return _cpu_info("model name") or platform.machine()
+
+
+def _cpu_info(field: str) -> str:
+    """A field of Linux's description of the processor; empty on other systems."""
+    path = Path("/proc/cpuinfo")
+    found = path.exists() and re.search(rf"^{field}\s*: (.*)", path.read_text(), re.MULTILINE)
+    return found[1] if found else ""

@@ -1,6 +1,7 @@
 """A tiny parsed dataset, written out, so that tests of models and training need no parser."""
 
 import zlib
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -8,6 +9,8 @@ import torch
 from absa_lib.batching.collate import make_batches
 from absa_lib.data.corpus import Aspect, Dataset, Sentence, Split, Vocabulary
 from absa_lib.models.setup import Setup
+
+ROOT = Path(__file__).parents[1]
 
 # Each token is word/tag/head, and each aspect is (start, stop, label).
 PARSED = [
@@ -80,3 +83,9 @@ def logits_of(model, split, size=100, unfocused=False):
     with torch.no_grad():
         logits = torch.cat([model(b.unfocused() if unfocused else b).logits for b in batches])
     return logits[torch.cat([batch.examples for batch in batches]).argsort()]
+
+
+def snapshot(folder):
+    """The content of every file below a folder."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}

@@ -53,3 +53,8 @@ def sentence_items(split: Split, examples: list[int]) -> list[Item]:
         Item(sentence, *span, tree, scores, tuple(other for other in spans if other != span))
         for span in spans
     ]
+
+
+def all_items(split: Split) -> list[Item]:
+    """Every example's item, sentence by sentence."""
+    return [item for group in examples_by_sentence(split) for item in sentence_items(split, group)]

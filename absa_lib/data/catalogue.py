@@ -45,6 +45,13 @@ CASES = BundledFile("cases.csv", "cases")
 """SDTGCN's Table 5 and RAG-TCGCN's Table 7. The third label follows the prose, not the table."""
 
 
+def dataset_name(typed: str) -> str:
+    """A dataset's name from how a user typed it: `Lap14` is `lap14`."""
+    if (name := typed.strip().lower()) not in DATASETS:
+        raise unknown("dataset", typed, DATASETS)
+    return name
+
+
 def split_files(dataset: str) -> dict[str, PublicFile | BundledFile]:
     """The file behind each split: `train`, `test`, then the probes."""
     if dataset not in DATASETS:

@@ -46,3 +46,12 @@ def position_decay(length: int, start: int, stop: int) -> Vector:
     """ASGCN's weight q: 0 on the aspect, elsewhere 1 - distance / number of context words."""
     distance = np.abs(span_offsets(length, start, stop))
     return (distance > 0) * (1 - distance / max(length - (stop - start), 1))
+
+
+def random_tree(length: int, rng: np.random.Generator) -> list[int]:
+    """Heads of a tree that knows no grammar: in a random order, each word joins an earlier one."""
+    order = rng.permutation(length).tolist()
+    heads = [ROOT] * length
+    for place in range(1, length):
+        heads[order[place]] = order[rng.integers(place)]
+    return heads

@@ -10,6 +10,6 @@ MODELS: dict[str, type[Model]] = {model.name: model for model in (SDTGCN, RAGTCG
 
 
 def get_model(name: str) -> type[Model]:
-    if name not in MODELS:
+    if name.lower() not in MODELS:
         raise unknown("model", name, MODELS)
-    return MODELS[name]
+    return MODELS[name.lower()]

@@ -13,6 +13,9 @@ from absa_lib.batching.item import Item
 from absa_lib.data.corpus import Split
 from absa_lib.models.settings import Recipe, Settings, Value
 
+DEFAULT = "default"
+"""The variant that changes nothing."""
+
 
 @dataclass(frozen=True)
 class Output:
@@ -44,6 +47,10 @@ class Model(nn.Module):
     def __init__(self, config: Settings, train: Split) -> None:
         super().__init__()
         self.config = config
+
+    @classmethod
+    def variant_names(cls) -> list[str]:
+        return [DEFAULT, *cls.variants, *["depth-N"] * hasattr(cls.config, "depth")]
 
     def features(self, item: Item) -> Mapping[str, np.ndarray]:
         """Arrays to build for each example, once. They arrive padded in `Batch.features`."""

@@ -33,7 +33,7 @@ def masked_mean(x: States, mask: Bool[Tensor, "rows tokens"]) -> Float[Tensor, "
 
 
 def attention_weights(queries: Tensor, keys: Tensor, key_mask: Tensor) -> Tensor:
-    """softmax(Q Kᵀ / √d), for tensors of (rows, [heads,] tokens, d) and a mask of (rows, tokens)."""
+    """softmax(Q Kᵀ / √d), for (rows, [heads,] tokens, d) and a mask of (rows, tokens)."""
     scores = queries @ keys.mT * keys.shape[-1] ** -0.5
     return masked_softmax(scores, key_mask.view(len(key_mask), *[1] * (scores.dim() - 2), -1))
 

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from absa_lib.data.corpus import Split
 from absa_lib.errors import unknown
-from absa_lib.models.base import Model
+from absa_lib.models.base import DEFAULT, Model
 from absa_lib.models.settings import Recipe, Settings, Value, as_typed
-
-DEFAULT = "default"
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Setup:
             return setup.changed({"depth": int(depth[1])})
         variants = {DEFAULT: {}, **model.variants}
         if variant not in variants:
-            raise unknown(f"variant of {model.name}", variant, [*variants, "depth-N"])
+            raise unknown(f"variant of {model.name}", variant, model.variant_names())
         return setup.changed(variants[variant])
 
     @property
@@ -62,8 +61,14 @@ class Setup:
                 raise unknown(f"setting of {self.model.name}", name, self.settings)
         changes = {name: as_typed(value, self.settings[name]) for name, value in changes.items()}
         config = {name: value for name, value in changes.items() if hasattr(self.config, name)}
-        recipe = {name: value for name, value in changes.items() if name not in config}
+        recipe: dict[str, Any] = {
+            name: value for name, value in changes.items() if name not in config
+        }
         return Setup(self.model, replace(self.config, **config), replace(self.recipe, **recipe))
+
+    def limited(self, epochs: int) -> "Setup":
+        """Stopping after at most this many epochs. 0 leaves the recipe as it is."""
+        return self.changed({"most_epochs": epochs}) if epochs else self
 
     def build(self, train: Split) -> Model:
         model = self.model(self.config, train)

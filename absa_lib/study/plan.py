@@ -1,20 +1,21 @@
 """The plan, `plan.toml`: which runs the study wants. A folder that has one holds a study."""
 
 import tomllib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
-from typing import Any
 
+from absa_lib.analysis.readings import CLOSEST, Reading, Search
+from absa_lib.analysis.scores import Result
 from absa_lib.errors import AbsaError
 from absa_lib.models import get_model
-from absa_lib.models.setup import DEFAULT, Setup
+from absa_lib.models.base import DEFAULT
+from absa_lib.models.setup import Setup
 from absa_lib.records.run import Run
 from absa_lib.training.protocols import HELD_OUT, trained_under
 
 PLAN_FILE = "plan.toml"
-CLOSEST = "closest"
 
 Provenance = Callable[[str], Mapping[str, str]]
 """Gives a dataset's provenance from its name."""
@@ -45,14 +46,14 @@ class Experiment:
     """The seeds that a GPU is expected to reach."""
     protocol: str = HELD_OUT
     variants: Sequence[str] = (DEFAULT,)
-    readings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """In place of variants: changes to the closest reading, each with `text` and `settings`."""
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """In place of variants: changes to the closest reading."""
 
     def setups(self, model: str) -> dict[str, Setup]:
         if not self.readings:
             return {variant: Setup.of(get_model(model), variant) for variant in self.variants}
         closest = Setup.closest(get_model(model))
-        others = {name: closest.changed(one["settings"]) for name, one in self.readings.items()}
+        others = {name: closest.changed(one.settings) for name, one in self.readings.items()}
         return {CLOSEST: closest, **others}
 
     def cells(self) -> Iterator[Cell]:
@@ -64,6 +65,9 @@ class Experiment:
         seeds = self.target if to_target else self.floor
         return [run for cell in self.cells() for run in cell.runs(seeds, provenance)]
 
+    def search(self, results: Iterable[Result]) -> Search:
+        return Search.of(self.readings, product(self.datasets, range(self.target)), results)
+
 
 def read_plan(folder: Path) -> list[Experiment]:
     path = folder / PLAN_FILE
@@ -71,6 +75,8 @@ def read_plan(folder: Path) -> list[Experiment]:
         raise AbsaError(f"{folder} holds no study: it has no {PLAN_FILE}.")
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8"))
+        for table in tables.values():
+            table["readings"] = {k: Reading(**v) for k, v in table.get("readings", {}).items()}
         return [Experiment(name, **table) for name, table in tables.items()]
-    except (tomllib.TOMLDecodeError, TypeError) as error:
+    except (tomllib.TOMLDecodeError, TypeError, AttributeError) as error:
         raise AbsaError(f"{path}: {error}") from error

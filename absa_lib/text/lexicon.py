@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import runpy
 from functools import cache
 from importlib import metadata
@@ -44,7 +45,7 @@ def read_lexicon(path: Path) -> dict[str, float]:
             (word, *_, score_text) = fields
             score = float(score_text.replace(",", ".").replace("\u2212", "-"))
         except ValueError:
-            if not scores:
+            if not scores and not re.search(r"[.,]\d", fields[-1]):
                 continue
             raise AbsaError(f"{path}, line {number}: expected a word, then its score.") from None
         if not -1 <= score <= 1:
@@ -57,7 +58,8 @@ def read_lexicon(path: Path) -> dict[str, float]:
 
 
 def _fields(line: str) -> list[str]:
-    delimiter = next((mark for mark in "\t;|," if mark in line), " ")
+    marks = "\t;|" if re.fullmatch(r"\s*[^\s,]+ +-?\d,\d+", line) else "\t;|,"  # `good 0,5`
+    delimiter = next((mark for mark in marks if mark in line), " ")
     fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     return [field.strip() for field in fields if field.strip()]
 

@@ -1,0 +1,128 @@
+"""What a notebook's parameters ask for: some datasets, some seeds, and where runs are kept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from absa_lib.analysis.readings import Search
+from absa_lib.analysis.scores import Result
+from absa_lib.analysis.statistics import describe
+from absa_lib.data.catalogue import BENCHMARKS, dataset_name
+from absa_lib.errors import AbsaError
+from absa_lib.models import get_model
+from absa_lib.models.setup import Setup
+from absa_lib.records.record import Record
+from absa_lib.records.run import Run
+from absa_lib.records.store import Store
+from absa_lib.study.data_source import DataSource
+from absa_lib.study.experiment_folder import named_results, train_into
+from absa_lib.study.plan import Cell
+from absa_lib.study.study import RESULTS, Study, project_root
+from absa_lib.text.prepare import DEFAULT_RESOURCES, Resources
+from absa_lib.training.hardware import Hardware
+from absa_lib.training.protocols import HELD_OUT, trained_under
+
+ALL = "all"
+USUAL_SEEDS = 3
+"""For runs that the plan does not have."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lab:
+    """A run is taken from the study if the study has it, else from `out`, else trained into `out`.
+
+    Folders are relative to the checkout, wherever the notebook was started.
+    """
+
+    dataset: str = ALL
+    """A name, names joined by commas, or `all` for the five benchmarks."""
+    seeds: int = 0
+    """Seeds 0 to `seeds` - 1. With 0, the plan's floor, and any more that the study has."""
+    resources: Resources = DEFAULT_RESOURCES
+    train: bool = True
+    device: str = "auto"
+    out: str = "experiments"
+    results: str = RESULTS
+
+    def __post_init__(self) -> None:
+        if self.seeds < 0:
+            raise AbsaError(f"seeds must be at least 0, not {self.seeds}.")
+        Hardware.choose(self.device)
+        for dataset in self.datasets:
+            self.source.provenance(dataset)
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        if self.dataset.strip().lower() == ALL:
+            return list(BENCHMARKS)
+        return list(dict.fromkeys(map(dataset_name, self.dataset.split(","))))
+
+    @cached_property
+    def study(self) -> Study:
+        return Study(project_root() / self.results)
+
+    @cached_property
+    def source(self) -> DataSource:
+        return DataSource(self.resources)
+
+    def runs(self, setup: Setup, protocol: str = HELD_OUT) -> list[Result]:
+        """The results of a setup on the chosen datasets."""
+        cells = (Cell(setup.variant, setup, d, trained_under(protocol)) for d in self.datasets)
+        return self._collect([run for cell in cells for run in self._wanted(cell)])
+
+    def planned(self, model: str, protocol: str) -> list[Result]:
+        """The results of a model's default setup, on those datasets for which the plan has it."""
+        setup = Setup.of(get_model(model))
+        cells = (Cell(setup.variant, setup, dataset, protocol) for dataset in self.datasets)
+        return self._collect([r for c in cells if self._floor(c) for r in self._wanted(c)])
+
+    def search(self, model: str) -> Search:
+        """The study's search among readings, whatever the reader's own settings."""
+        experiment = self.study.readings_of(model)
+        runs = [
+            (cell.variant, run)
+            for cell in experiment.cells()
+            for run in cell.runs(experiment.target, self.study.source.provenance)
+        ]
+        self._train([run for _, run in runs if run.dataset in self.datasets], self.study.source)
+        found = [Result(name, record) for name, run in runs if (record := self._find(run))]
+        return experiment.search(found)
+
+    def statistics(self) -> pd.DataFrame:
+        """Each dataset's description: the study's if that applies, else counted now."""
+        stored = self.study.statistics()
+        parts = [stored[:0]]
+        for dataset in self.datasets:
+            if self.resources == DEFAULT_RESOURCES and dataset in set(stored.dataset):
+                parts.append(stored[stored.dataset == dataset])
+            elif self.train:
+                parts.append(describe(self.source.load(dataset)))
+        return pd.concat(parts[1:] or parts, ignore_index=True)
+
+    def _floor(self, cell: Cell) -> int:
+        (first,) = cell.runs(1, self.source.provenance)
+        usual = self.study.source.provenance
+        return max((e.floor for e in self.study.plan if first in e.runs(usual)), default=0)
+
+    def _wanted(self, cell: Cell) -> list[Run]:
+        runs = cell.runs(self.seeds or self._floor(cell) or USUAL_SEEDS, self.source.provenance)
+        if self.seeds:
+            return runs
+        target = max(experiment.target for experiment in self.study.plan)
+        more = cell.runs(target, self.source.provenance)[len(runs) :]
+        return runs + [run for run in more if self.study.store.find(run)]
+
+    def _collect(self, runs: Sequence[Run]) -> list[Result]:
+        self._train(runs, self.source)
+        return named_results(map(self._find, runs))
+
+    def _train(self, runs: Sequence[Run], source: DataSource) -> None:
+        if self.train and (missing := self.study.store.missing(runs)):
+            train_into(project_root() / self.out, missing, source, self.device)
+
+    def _find(self, run: Run) -> Record | None:
+        """Without `train`, as in the book, a reader's runs are never shown."""
+        record = self.study.store.find(run)
+        return record or (Store(project_root() / self.out).find(run) if self.train else None)

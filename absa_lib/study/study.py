@@ -1,0 +1,134 @@
+"""A study: a plan, the records made for it, and the tables derived from them."""
+
+import shutil
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from absa_lib.analysis.readings import Search
+from absa_lib.analysis.scores import Result
+from absa_lib.analysis.statistics import STATISTICS_COLUMNS, describe
+from absa_lib.errors import AbsaError, unknown
+from absa_lib.files import write_text
+from absa_lib.records.run import Run
+from absa_lib.records.store import Store
+from absa_lib.study.data_source import DataSource
+from absa_lib.study.outputs import write_summary
+from absa_lib.study.plan import PLAN_FILE, Experiment, read_plan
+from absa_lib.study.sweep import sweep
+
+RESULTS = "results"
+STATISTICS_FILE = "datasets.csv"
+
+
+def project_root() -> Path:
+    """The checkout that holds the working directory, or else the one that holds this package."""
+    for folder in (Path.cwd(), *Path.cwd().parents, Path(__file__).parents[2]):
+        if (folder / RESULTS / PLAN_FILE).is_file():
+            return folder
+    raise AbsaError(f"Found no {RESULTS}/{PLAN_FILE}. Run this inside the study's checkout.")
+
+
+class Study:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or project_root() / RESULTS
+        self.plan = read_plan(self.folder)
+        self.store = Store(self.folder)
+        self.source = DataSource()
+
+    def copy_plan(self, folder: Path) -> "Study":
+        """A study with the same plan and no runs, in a folder that is new or empty."""
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+            raise AbsaError(
+                f"{folder} is not empty. Name a new folder, or go on with an interrupted "
+                f"reproduction: absa sweep --results {folder}"
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(self.folder / PLAN_FILE, folder / PLAN_FILE)
+        return Study(folder)
+
+    @cached_property
+    def planned(self) -> list[Run]:
+        """Every run that belongs in this study, up to each target."""
+        return [run for e in self.plan for run in e.runs(self.source.provenance, to_target=True)]
+
+    def results(self, experiments: Iterable[Experiment] | None = None) -> list[Result]:
+        """The current records of some experiments: by default, all but the readings."""
+        if experiments is None:
+            experiments = [experiment for experiment in self.plan if not experiment.readings]
+        found = {
+            (cell.variant, id(record)): Result(cell.variant, record)  # experiments may share a run
+            for experiment in experiments
+            for cell in experiment.cells()
+            for run in cell.runs(experiment.target, self.source.provenance)
+            if (record := self.store.find(run))
+        }
+        return list(found.values())
+
+    def readings_of(self, model: str) -> Experiment:
+        searches = {name: e for e in self.plan if e.readings for name in e.models}
+        if model not in searches:
+            raise unknown("model with readings", model, searches)
+        return searches[model]
+
+    def search(self, model: str) -> Search:
+        experiment = self.readings_of(model)
+        return experiment.search(self.results([experiment]))
+
+    def status(self) -> pd.DataFrame:
+        """Runs done and missing, with a row per experiment, model and dataset."""
+        rows = []
+        for experiment in self.plan:
+            for cell in experiment.cells():
+                missing = self.store.missing(cell.runs(experiment.target, self.source.provenance))
+                to_floor = sum(run.seed < experiment.floor for run in missing)
+                done = experiment.target - len(missing)
+                key = (experiment.name, cell.setup.model.name, cell.dataset)
+                rows.append((*key, done, to_floor, len(missing)))
+        keys = ["experiment", "model", "dataset"]
+        table = pd.DataFrame(rows, columns=[*keys, "done", "missing_to_floor", "missing_to_target"])
+        return table.groupby(keys, as_index=False, sort=False).sum()
+
+    def train(
+        self,
+        runs: Iterable[Run] | None = None,
+        source: DataSource | None = None,
+        device: str = "auto",
+        workers: int = 0,
+        to_target: bool = False,
+    ) -> int:
+        """Train what is missing of some planned runs, or of all, and return how many that was."""
+        source = source or self.source
+        if runs is None:
+            runs = [run for e in self.plan for run in e.runs(source.provenance, to_target)]
+        runs = list(runs)
+        for run in runs:
+            if run not in self.planned:
+                raise AbsaError(
+                    f"{self.folder} holds a study, and its plan does not have {run} with this "
+                    "parser, these vectors and this lexicon. Name another folder for it."
+                )
+        try:
+            trained = sweep(runs, self.store, source.load, device, workers)
+        finally:
+            self.write_summary()
+        if trained:
+            self.write_statistics(source, {run.dataset for run in runs})
+        return trained
+
+    def write_summary(self) -> None:
+        write_summary(self.folder, self.results())
+
+    def statistics(self) -> pd.DataFrame:
+        """The stored description of each dataset, with which the book needs no benchmark."""
+        path = self.folder / STATISTICS_FILE
+        return pd.read_csv(path) if path.exists() else pd.DataFrame(columns=STATISTICS_COLUMNS)
+
+    def write_statistics(self, source: DataSource, datasets: set[str]) -> None:
+        stored = self.statistics()
+        kept = stored[~stored.dataset.isin(datasets)]
+        table = pd.concat([kept, *(describe(source.load(dataset)) for dataset in datasets)])
+        table = table.sort_values("dataset", kind="stable")
+        write_text(self.folder / STATISTICS_FILE, table.to_csv(index=False, lineterminator="\n"))

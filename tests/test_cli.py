@@ -1,0 +1,110 @@
+"""The command, as a user runs it."""
+
+import sys
+
+import pandas as pd
+import pytest
+from helpers import ROOT, snapshot
+
+from absa_lib.cli import main
+from absa_lib.models import MODELS
+from absa_lib.models.settings import Recipe
+from absa_lib.records.store import Store
+
+PLAN = """
+[quick]
+models = ["asgcn"]
+datasets = ["sample"]
+floor = 1
+target = 2
+readings.tiny = { text = "Tiny", settings = { units = 8 } }
+"""
+
+
+@pytest.fixture
+def absa(monkeypatch, capsys, tmp_path):
+    """Run the command in a scratch folder. Return what it prints, or its error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, fails=False):
+        monkeypatch.setattr(sys, "argv", ["absa", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        assert bool(stop.value.code) == fails, stop.value.code
+        captured = capsys.readouterr()
+        return f"{stop.value.code} {captured.err}" if fails else captured.out
+
+    return run
+
+
+def test_models(absa):
+    listing = absa("models")
+    assert all(name in listing for name in ("sdtgcn", "rag-tcgcn", "asgcn", "no-w", "depth-N"))
+
+
+def test_train_reports_resumes_and_keeps_unlike_runs_apart(absa, tmp_path):
+    (tmp_path / "lexicon.txt").write_text("good 1")
+    line = "train SDTGCN --data Sample --epochs 1 --workers 1 --out mine"
+    assert "held-out" in absa(line)
+    (first,) = Store(tmp_path / "mine")
+    absa(f"{line} --seeds 2")
+    absa(f"{line} --lexicon lexicon.txt")
+    absa(f"{line} --variant no-p --set l2=1e-3 --protocol as-published")
+    assert next(iter(Store(tmp_path / "mine"))) == first
+    summary = pd.read_csv(tmp_path / "mine/summary.csv").query("protocol != 'test-picked'")
+    plain, own_lexicon, changed = summary.itertuples()
+    assert (plain.variant, plain.seeds) == ("most_epochs=1", 2)
+    assert own_lexicon.variant.startswith("most_epochs=1 lexicon=file ")
+    assert (changed.variant, changed.seeds) == ("subadjacent=False l2=0.001 most_epochs=1", 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train sdtgnc --data sample", "Did you mean 'sdtgcn'"),
+        ("train sdtgcn --data lap", "Did you mean 'lap14'"),
+        ("train sdtgcn --data sample --variant syn", "Choose from: default, no-s"),
+        ("train sdtgcn --data sample --set dropuot=0.1", "Did you mean 'dropout'"),
+        ("train sdtgcn --data sample --seeds 0", "--seeds"),
+        ("train sdtgcn --data sample --vectors nowhere.txt", "nowhere.txt"),
+        ("train sdtgcn --data sample --prepared nowhere.npz", "Cannot read nowhere.npz"),
+        ("train sdtgcn --data sample --device gpu", "Unknown device"),
+    ],
+)
+def test_bad_input_is_named_and_leaves_nothing(absa, tmp_path, line, message):
+    assert message in absa(f"{line} --out mine", fails=True)
+    assert not any(tmp_path.iterdir())
+
+
+def test_train_overwrites_no_other_file(absa, tmp_path):
+    (tmp_path / "summary.csv").write_text("my,own\n")
+    assert "would be lost" in absa("train asgcn --data sample --out .", fails=True)
+    assert "exists" in absa("prepare --data sample --out summary.csv", fails=True)
+    assert (tmp_path / "summary.csv").read_text() == "my,own\n"
+
+
+def test_an_experiment_cannot_enter_the_study(absa, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    before = snapshot(ROOT / "results")
+    error = absa("train asgcn --data lap14 --epochs 1 --out results", fails=True)
+    assert "holds a study" in error
+    assert snapshot(ROOT / "results") == before
+
+
+def test_reproduce_status_and_sweep(absa, tmp_path, monkeypatch):
+    monkeypatch.setattr(MODELS["asgcn"], "recipe", Recipe(most_epochs=1))
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/plan.toml").write_text(PLAN)
+    assert "Missing: 2 to reach every floor, 4 to reach every target" in absa("status")
+
+    assert "Trained 2 runs" in absa("reproduce --out again --workers 1")
+    assert list(snapshot(tmp_path / "results")) == ["plan.toml"]
+    assert "Missing: 0 to reach every floor, 2" in absa("status --results again")
+    assert "is not empty" in absa("reproduce --out again", fails=True)
+
+    absa("prepare --data sample --out sample.npz")
+    assert "Trained 2 runs" in absa(
+        "sweep --results again --target --prepared sample.npz --workers 1"
+    )
+    assert "0 to reach every target" in absa("status --results again")
+    assert set(pd.read_csv(tmp_path / "again/datasets.csv").dataset) == {"sample"}

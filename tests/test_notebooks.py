@@ -1,0 +1,186 @@
+"""The notebooks through papermill, and the built book in a browser."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import pytest
+from helpers import ROOT, snapshot
+from playwright.sync_api import sync_playwright
+
+from absa_lib.errors import AbsaError
+from absa_lib.records.store import Store
+from absa_lib.study.book import execute
+from absa_lib.study.display import show_table
+from absa_lib.study.parameters import check_parameters
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+BIN = Path(sys.executable).parent
+
+
+def copy_checkout(folder):
+    for name in ("book", "notebooks", "results"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("executed"))
+    for name in ("_config.yml", "README.md"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def start(checkout, *command, **variables):
+    """Start a command as a user would who has no benchmarks."""
+    (checkout / "no-data").mkdir(exist_ok=True)
+    variables |= {"ABSA_DATA_DIR": str(checkout / "no-data"), "JUPYTER_PREFER_ENV_PATH": "1"}
+    return subprocess.Popen(
+        [BIN / command[0], *command[1:]],
+        cwd=checkout,
+        env=os.environ | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def papermill(checkout, notebook, variables=None, **parameters):
+    options = [str(part) for pair in parameters.items() for part in ("-p", *pair)]
+    paths = (f"notebooks/{notebook}.ipynb", f"{notebook}-out.ipynb")
+    return start(checkout, "papermill", *paths, *options, **(variables or {}))
+
+
+def finish(process, fails=False):
+    output, _ = process.communicate(timeout=600)
+    assert bool(process.returncode) == fails, output
+    return output
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return copy_checkout(tmp_path)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_stored_clean_and_checks_its_parameters(path):
+    parameters, first, *rest = [c for c in nbformat.read(path, 4).cells if c.cell_type == "code"]
+    assert "parameters" in parameters.metadata.tags
+    assert "dataset = " in parameters.source and "seeds = " in parameters.source
+    assert "start(globals())" in first.source
+    assert not any(cell.outputs or cell.execution_count for cell in (parameters, first, *rest))
+
+
+def test_two_notebooks_at_once_on_a_cold_cache_keep_out_of_the_study(checkout):
+    before, cold = snapshot(checkout / "results"), {"ABSA_CACHE_DIR": str(checkout / "cache")}
+    options = {"dataset": "sample", "seeds": 1, "epochs": 1, "settings": "{depth: 3}"}
+    for process in [papermill(checkout, name, cold, **options) for name in ("sdtgcn", "rag_tcgcn")]:
+        finish(process)
+    records = list(Store(checkout / "experiments"))
+    assert [(r.model, r.settings["depth"], r.epoch) for r in records] == [
+        ("rag-tcgcn", 3, 1),
+        ("sdtgcn", 3, 1),
+    ]
+    assert snapshot(checkout / "results") == before
+
+
+def test_a_notebook_reuses_the_studys_runs_with_no_data(checkout):
+    finish(papermill(checkout, "sdtgcn", dataset="lap14", seeds=3))
+    assert "78.64" in (checkout / "sdtgcn-out.ipynb").read_text()
+    assert not (checkout / "experiments").exists()
+
+
+def test_a_mistyped_parameter_fails_before_training(checkout):
+    output = finish(papermill(checkout, "sdtgcn", dataset="sample", epoch=1), fails=True)
+    assert "Unknown parameter 'epoch'. Did you mean 'epochs'?" in output
+    assert not (checkout / "experiments").exists()
+
+
+def injected(**values):
+    cells = ['train = True\nseeds: int = 3\ntext = "a"\nsettings = {}', "# Parameters\n", ""]
+    cells[1] += "\n".join(f"{name} = {value!r}" for name, value in values.items())
+    namespace = {"In": cells, **values}
+    check_parameters(namespace)
+    return {name: namespace[name] for name in values}
+
+
+def test_parameters_take_their_defaults_types():
+    typed = injected(train="false", text=2027, settings="{depth: 2}")
+    assert typed == {"train": False, "text": "2027", "settings": {"depth": 2}}
+    for wrong in ({"seeds": "three"}, {"seeds": 1.5}, {"train": "maybe"}, {"settings": "{a"}):
+        with pytest.raises(AbsaError, match="must be of type"):
+            injected(**wrong)
+
+
+def test_a_failing_cell_is_named(tmp_path):
+    notebook = nbformat.read(NOTEBOOKS[0], 4)
+    notebook.cells = [nbformat.v4.new_code_cell(source) for source in ("1", "1 / 0")]
+    nbformat.write(notebook, tmp_path / "broken.ipynb")
+    with pytest.raises(AbsaError, match=r"broken\.ipynb failed at In \[2\]: ZeroDivisionError"):
+        execute(tmp_path / "broken.ipynb", tmp_path / "out.ipynb", {}, tmp_path)
+
+
+def test_a_readers_text_stays_text_in_a_table(monkeypatch):
+    shown = []
+    monkeypatch.setattr("absa_lib.study.display.display", shown.append)
+    show_table(pd.DataFrame({"Aspect": ["<script>"]}))
+    assert "&lt;script&gt;" in shown[0].data
+
+
+def test_a_study_with_no_runs_shows_them_as_missing(checkout):
+    (checkout / "empty").mkdir()
+    shutil.copy(checkout / "results/plan.toml", checkout / "empty")
+    names = ("overview", "sdtgcn", "data_statistics")
+    processes = [papermill(checkout, name, train="false", results="empty") for name in names]
+    for name, process in zip(names, processes, strict=True):
+        finish(process)
+        cells = nbformat.read(checkout / f"{name}-out.ipynb", 4).cells
+        assert "missing" in str([cell.get("outputs") for cell in cells])
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    checkout = copy_checkout(tmp_path_factory.mktemp("book"))
+    finish(start(checkout, "absa", "study"))
+    return checkout
+
+
+def test_the_build_leaves_the_results_as_they_were(book):
+    assert snapshot(book / "results") == snapshot(ROOT / "results")
+    assert not (book / "experiments").exists()
+
+
+def test_every_page_renders_offline(book):
+    pages = {path.stem: path for path in (book / "_build/html/executed").glob("*.html")}
+    assert set(pages) == {path.stem for path in NOTEBOOKS}
+    pages["methods"] = book / "_build/html/methods.html"
+    names = ("chromium", "chromium-browser", "google-chrome")
+    chromium = next(filter(None, map(shutil.which, names)), None)
+    outside, text = [], {}
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.route("http*://**/*", lambda route: (outside.append(route.request.url), route.abort()))
+        for name, path in pages.items():
+            page.goto(path.as_uri())
+            if equations := page.locator("article .math").count():
+                page.evaluate("MathJax.startup.promise")
+            assert page.locator("article mjx-container").count() == equations, name
+            assert page.locator("[data-mjx-error]").count() == 0, name
+            images = page.eval_on_selector_all("article img", "all => all.map(i => i.naturalWidth)")
+            assert all(images) and (images or name == "methods"), name
+            too_wide = (
+                "all => all.filter(t => t.offsetWidth > t.parentElement.offsetWidth + 1).length"
+            )
+            assert page.eval_on_selector_all("article table", too_wide) == 0, name
+            text[name] = page.inner_text("article")
+    assert not outside
+    assert "class Aggregation" in text["sdtgcn"] and "78.64" in text["sdtgcn"]
+    assert "Prediction" in text["quickstart"] and "not a benchmark" in text["quickstart"]
+    assert not [name for name in text if "nan" in text[name].lower().split()]
+
+
+def test_a_warning_fails_the_build(checkout):
+    shutil.rmtree(checkout / "notebooks")  # so the table of contents names pages that are absent
+    (checkout / "book/_toc.yml").write_text(
+        "format: jb-book\nroot: methods\nchapters:\n- file: gone\n"
+    )
+    assert "did not build cleanly" in finish(start(checkout, "absa", "study"), fails=True)

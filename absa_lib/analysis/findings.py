@@ -42,7 +42,7 @@ def reproduction(results: Sequence[Result], model: str) -> str:
     """How far a model is from its printed accuracy."""
     title, held_out = get_model(model).title, _gaps(results, model, HELD_OUT)
     if not held_out:
-        return f"No run of {title} here has a printed score to be compared with."
+        return f"Runs of {title} that have a printed score to compare with are missing here."
     datasets = listed(dataset.title() for dataset in held_out)
     short = sum(t_interval(runs).high < 0 for runs in held_out.values())
     return (

@@ -42,6 +42,10 @@ def against_published(
     protocols = [protocol for protocol in MARKERS if protocol in set(scores.protocol)]
     figure, axes = panels(len(datasets), 3.6 if len(models) > 1 else 3.0, _width(datasets))
     for panel, dataset in zip(axes, datasets, strict=True):
+        panel.set_title(dataset.title())
+        if dataset not in set(scores.dataset):
+            mark_missing(panel)
+            continue
         for place, model in enumerate(models):
             for shift, protocol in enumerate(protocols):
                 runs = where(scores, model=model, dataset=dataset, protocol=protocol)
@@ -60,12 +64,10 @@ def against_published(
                 panel.hlines(getattr(printed, metric), place - 0.42, place + 0.42, INK, lw=2)
         titles = [get_model(model).title for model in models]
         panel.set_xticks(range(len(models)), titles, rotation=90 if len(models) > 1 else 0)
-        panel.set(title=dataset.title(), xlim=(-0.55, len(models) - 0.45))
+        panel.set_xlim(-0.55, len(models) - 0.45)
         panel.yaxis.set_major_locator(MaxNLocator(6, integer=True))
         panel.xaxis.grid(False)
-        if dataset not in set(scores.dataset):
-            mark_missing(panel)
-    axes[0].set_ylabel(f"Test {METRICS[metric].replace('A', 'a')} (%)")
+    axes[0].set_ylabel(f"{METRICS[metric]} on the test set (%)")
     key = [Line2D([], [], color=INK, lw=2, label="published")] + [
         Line2D(
             [], [], color=INK, ls="", marker=MARKERS[p], label=p, mfc=INK if p == HELD_OUT else "w"

@@ -27,19 +27,23 @@ class Store:
     def missing(self, runs: Iterable[Run]) -> list[Run]:
         return [run for run in runs if self.find(run) is None]
 
+    def lock(self) -> FileLock:
+        """Held while the records, or a file derived from them, are rewritten."""
+        (self.folder / "runs").mkdir(parents=True, exist_ok=True)
+        return FileLock(self.folder / "runs" / ".lock")
+
     def prepare_folder(self) -> None:
         """Fail before any training if records could not be kept."""
         try:
-            (self.folder / "runs").mkdir(parents=True, exist_ok=True)
-            (self.folder / "runs" / ".lock").touch()
+            with self.lock():
+                pass
         except OSError as error:
             raise AbsaError(f"Cannot write to {self.folder}: {error.strerror}.") from error
 
     def add(self, run: Run, record: Record) -> None:
         """Keep a record, unless the run has one. A reader sees the old file or the new, whole."""
         path = self._path(run)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder / "runs" / ".lock"):
+        with self.lock():
             if self.find(run) is None:
                 lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
                 write_text(path, "\n".join([*lines, record.to_line(), ""]))

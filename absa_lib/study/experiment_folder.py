@@ -32,8 +32,9 @@ def train_into(
     try:
         sweep(runs, store, source.load, device, workers)
     finally:
-        if results := named_results(store):
-            write_summary(folder, results)
+        if any(store):
+            with store.lock():
+                write_summary(folder, named_results(store))
 
 
 def named_results(records: Iterable[Record | None]) -> list[Result]:

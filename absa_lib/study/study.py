@@ -113,9 +113,11 @@ class Study:
         try:
             trained = sweep(runs, self.store, source.load, device, workers)
         finally:
-            self.write_summary()
+            with self.store.lock():
+                self.write_summary()
         if trained:
-            self.write_statistics(source, {run.dataset for run in runs})
+            with self.store.lock():
+                self.write_statistics(source, {run.dataset for run in runs})
         return trained
 
     def write_summary(self) -> None:

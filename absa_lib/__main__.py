@@ -1,0 +1,3 @@
+from absa_lib.cli import main
+
+main()

@@ -17,6 +17,7 @@ dependencies:
   - jaxtyping
   - filelock
   - joblib>=1.4
+  - distributed
   - platformdirs
   - tqdm
   - typer

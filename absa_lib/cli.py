@@ -2,12 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from absa_lib.errors import AbsaError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = typer.Typer(
     help="Rerun SDTGCN and RAG-TCGCN under one protocol, and build the book.",
@@ -22,6 +25,8 @@ Results = Annotated[
 ]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Workers = Annotated[int, Option(min=0, help="Processes. 0 is one per core, or one on a GPU.")]
+Scheduler = Annotated[str, Option(metavar="ADDRESS", help="Train on a Dask cluster.")]
+Minutes = Annotated[float | None, Option(min=0, help="Start no run after this long.")]
 Prepared = Annotated[Path | None, Option(help="Train from a file made by `absa prepare`.")]
 Parser = Annotated[str, Option(help="spacy, stanza or stanza:FOLDER.")]
 Vectors = Annotated[str, Option(help="glove, or a text file of vectors.")]
@@ -44,10 +49,7 @@ def status(results: Results = None) -> None:
 
     table = Study(results).status()
     print(table.to_string(index=False))
-    print(
-        f"\nMissing: {table.missing_to_floor.sum()} to reach every floor, "
-        f"{table.missing_to_target.sum()} to reach every target."
-    )
+    print(f"\n{_missing(table)}")
 
 
 @app.command()
@@ -77,6 +79,7 @@ def train(
     prepared: Prepared = None,
     device: Device = "auto",
     workers: Workers = 0,
+    scheduler: Scheduler = "",
 ) -> None:
     """Train a model and report its scores. Runs that OUT already holds are not trained again."""
     from absa_lib.analysis.scores import collapse_warnings, summarise
@@ -84,6 +87,7 @@ def train(
     from absa_lib.models import get_model
     from absa_lib.models.setup import Setup
     from absa_lib.records.store import Store
+    from absa_lib.study.compute import Compute
     from absa_lib.study.data_source import DataSource
     from absa_lib.study.experiment_folder import named_results, train_into
     from absa_lib.study.plan import Cell
@@ -95,7 +99,7 @@ def train(
     source = DataSource(Resources(parser, vectors, lexicon), prepared)
     cell = Cell(variant, setup, dataset_name(data), trained_under(protocol))
     runs = cell.runs(seeds, source.provenance)
-    train_into(out, runs, source, device, workers)
+    train_into(out, runs, source, Compute(device, workers, scheduler))
     results = named_results(map(Store(out).find, runs))
     print(summarise(results).to_string(index=False, float_format="{:.2f}".format, na_rep="-"))
     for warning in collapse_warnings(results):
@@ -109,14 +113,18 @@ def sweep(
     prepared: Prepared = None,
     device: Device = "auto",
     workers: Workers = 0,
+    scheduler: Scheduler = "",
+    minutes: Minutes = None,
 ) -> None:
     """Train the planned runs that a study lacks."""
+    from absa_lib.study.compute import Compute
     from absa_lib.study.data_source import DataSource
     from absa_lib.study.study import Study
 
     chosen = Study(results)
-    trained = chosen.train(None, DataSource(prepared=prepared), device, workers, target)
-    print(f"Trained {trained} runs into {chosen.folder}.")
+    compute = Compute(device, workers, scheduler, minutes)
+    trained = chosen.train(None, DataSource(prepared=prepared), compute, target)
+    print(f"Trained {trained} runs into {chosen.folder}. {_missing(chosen.status())}")
 
 
 @app.command()
@@ -124,11 +132,14 @@ def reproduce(
     out: Annotated[Path, Option(help="A new folder.")],
     device: Device = "auto",
     workers: Workers = 0,
+    scheduler: Scheduler = "",
 ) -> None:
     """Retrain the study from nothing into a new folder, leaving results/ alone."""
+    from absa_lib.study.compute import Compute
     from absa_lib.study.study import Study
 
-    trained = Study().copy_plan(out).train(device=device, workers=workers)
+    compute = Compute(device, workers, scheduler)
+    trained = Study().copy_plan(out).train(compute=compute)
     print(f"Trained {trained} runs. For their book, run: absa study --results {out}")
 
 
@@ -145,12 +156,57 @@ def prepare(
     from absa_lib.data.prepared import save_prepared
     from absa_lib.text import prepare as text
 
-    if out.exists():
-        raise AbsaError(f"{out} exists. Delete it, or name another file.")
+    _refuse_to_overwrite(out)
     resources = text.Resources(parser, vectors, lexicon)
     names = dict.fromkeys(map(dataset_name, data or BENCHMARKS))
     save_prepared(out, [text.prepare(name, resources) for name in names])
     print(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).")
+
+
+@app.command()
+def pack(
+    out: Annotated[Path, Option(help="The file to write, such as runs.zip.")],
+    results: Results = None,
+) -> None:
+    """Put a folder's records into one archive, for `absa merge` on another machine."""
+    from absa_lib.records.archive import write_archive
+    from absa_lib.records.store import Store
+    from absa_lib.study.study import Study
+
+    _refuse_to_overwrite(out)
+    write_archive(Store(results or Study().folder), out)
+    print(f"Wrote {out}.")
+
+
+@app.command()
+def merge(
+    archive: Annotated[Path, Argument(help="A file made by `absa pack`.")], results: Results = None
+) -> None:
+    """Add an archive's planned runs to a study. A run that the study has is left as it is."""
+    from absa_lib.records.archive import read_archive
+    from absa_lib.study.study import Study
+
+    records = read_archive(archive)
+    added, unplanned = Study(results).merge(records)
+    print(f"Added {added} runs; {len(records) - len(unplanned) - added} were there already.")
+    if unplanned:
+        first = unplanned[0]
+        raise AbsaError(
+            f"Left out {len(unplanned)} runs that are stale or not in the plan, such as "
+            f"{first.model} on {first.dataset}, seed {first.seed}."
+        )
+
+
+def _missing(status: "pd.DataFrame") -> str:
+    return (
+        f"Missing: {status.missing_to_floor.sum()} to reach every floor, "
+        f"{status.missing_to_target.sum()} to reach every target."
+    )
+
+
+def _refuse_to_overwrite(path: Path) -> None:
+    if path.exists():
+        raise AbsaError(f"{path} exists. Delete it, or name another file.")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The command, as a user runs it."""
 
 import sys
+import zipfile
 
 import pandas as pd
 import pytest
@@ -91,7 +92,7 @@ def test_an_experiment_cannot_enter_the_study(absa, monkeypatch):
     assert snapshot(ROOT / "results") == before
 
 
-def test_reproduce_status_and_sweep(absa, tmp_path, monkeypatch):
+def test_reproduce_sweep_and_merge(absa, tmp_path, monkeypatch):
     monkeypatch.setattr(MODELS["asgcn"], "recipe", Recipe(most_epochs=1))
     (tmp_path / "results").mkdir()
     (tmp_path / "results/plan.toml").write_text(PLAN)
@@ -108,3 +109,23 @@ def test_reproduce_status_and_sweep(absa, tmp_path, monkeypatch):
     )
     assert "0 to reach every target" in absa("status --results again")
     assert set(pd.read_csv(tmp_path / "again/datasets.csv").dataset) == {"sample"}
+
+    absa("pack --results again --out runs.zip")
+    assert "Added 4 runs; 0 were there" in absa("merge runs.zip")
+    assert "Added 0 runs; 4 were there" in absa("merge runs.zip")
+    assert list(Store(tmp_path / "results")) == list(Store(tmp_path / "again"))
+
+    (tmp_path / "results/plan.toml").write_text(PLAN.replace("target = 2", "target = 1"))
+    assert "Left out 2 runs" in absa("merge runs.zip", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("member", "message"),
+    [(None, "is damaged"), ("notes.txt", "holds no run records"), ("a.jsonl", "line 1 is no run")],
+)
+def test_a_bad_archive_is_named(absa, tmp_path, member, message):
+    (tmp_path / "runs.zip").write_text("text")
+    if member:
+        with zipfile.ZipFile(tmp_path / "runs.zip", "w") as archive:
+            archive.writestr(member, "text")
+    assert message in absa("merge runs.zip", fails=True)

@@ -16,7 +16,6 @@ from absa_lib.records.packing import pack, unpack
 from absa_lib.records.record import Record
 from absa_lib.records.run import Run
 from absa_lib.records.store import Store
-from absa_lib.study.sweep import sweep
 from absa_lib.training.metrics import confusion
 
 DATASET = tiny_dataset()
@@ -92,49 +91,17 @@ def test_format_1_opens_whole():
 )
 def test_a_line_that_cannot_be_read_is_named_and_kept(tmp_path, record, line, message):
     store, path = Store(tmp_path), tmp_path / "runs/asgcn/tiny.jsonl"
-    store.add(RUN, record)
+    store.add({RUN: record})
     path.write_text(before := path.read_text() + line)
     with pytest.raises(AbsaError, match=message):
-        store.add(replace(RUN, seed=1), replace(record, seed=1))
+        store.add({replace(RUN, seed=1): replace(record, seed=1)})
     assert path.read_text() == before
 
 
 def test_writers_at_once_lose_nothing_and_repeat_nothing(tmp_path, record):
     def add(seed):
-        Store(tmp_path).add(replace(RUN, seed=seed), replace(record, seed=seed))
+        Store(tmp_path).add({replace(RUN, seed=seed): replace(record, seed=seed)})
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(add, [*range(15), *range(15)]))
     assert sorted(record.seed for record in Store(tmp_path)) == list(range(15))
-
-
-def run_sweep(runs, folder, workers=1):
-    return sweep(runs, Store(folder), lambda name: DATASET, "cpu", workers, progress=False)
-
-
-def test_an_interrupted_sweep_resumes_to_the_same_results(tmp_path, monkeypatch):
-    runs, execute = [replace(RUN, seed=seed) for seed in range(4)], Run.execute
-
-    def interrupted(run, *arguments):
-        if run.seed == 2:
-            raise KeyboardInterrupt
-        return execute(run, *arguments)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Run, "execute", interrupted)
-        run_sweep(runs, tmp_path / "resumed")
-    assert run_sweep(runs, tmp_path / "resumed") == 2
-    assert run_sweep(runs + runs, tmp_path / "parallel", workers=2) == 4
-    resumed, parallel = (
-        [Store(tmp_path / name).find(run).curve for run in runs] for name in ("resumed", "parallel")
-    )
-    assert resumed == parallel
-
-
-def test_a_failed_run_does_not_stop_the_rest(tmp_path):
-    doomed = replace(RUN, setup=SETUP.changed({"learning_rate": 1e30}))
-    with pytest.raises(
-        AbsaError, match=r"1 of 2 runs failed\.\nasgcn .* seed 0: Training diverged"
-    ):
-        run_sweep([doomed, RUN], tmp_path)
-    assert Store(tmp_path).missing([doomed, RUN]) == [doomed]

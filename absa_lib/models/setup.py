@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from absa_lib.data.corpus import Split
@@ -33,11 +34,11 @@ class Setup:
             raise unknown(f"variant of {model.name}", variant, model.variant_names())
         return setup.changed(variants[variant])
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, Value]:
         return asdict(self.config) | asdict(self.recipe)
 
-    @property
+    @cached_property
     def assumed(self) -> dict[str, Value]:
         """What a record that is older than a setting is taken to have used."""
         return asdict(type(self.config)()) | asdict(Recipe())

@@ -3,7 +3,7 @@
 import platform
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import numpy as np
@@ -27,7 +27,7 @@ class Run:
 
     setup: Setup
     dataset: str
-    provenance: Mapping[str, str]
+    provenance: Mapping[str, str] = field(hash=False)
     seed: int
     protocol: str = HELD_OUT
 
@@ -70,7 +70,7 @@ class Run:
             dataset=self.dataset,
             protocol=self.protocol,
             seed=self.seed,
-            settings=self.setup.settings,
+            settings=dict(self.setup.settings),
             data=self.data,
             environment={
                 "absa": __version__,

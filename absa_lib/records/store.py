@@ -1,6 +1,7 @@
 """A folder of records: `runs/MODEL/DATASET.jsonl`, a run to a line."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -18,8 +19,11 @@ class Store:
     folder: Path
 
     def __iter__(self) -> Iterator[Record]:
-        for path in sorted(self.folder.glob("runs/*/*.jsonl")):
+        for path in self.files():
             yield from _read(path)
+
+    def files(self) -> list[Path]:
+        return sorted(self.folder.glob("runs/*/*.jsonl"))
 
     def find(self, run: Run) -> Record | None:
         return next(filter(run.matches, _read(self._path(run))), None)
@@ -40,13 +44,19 @@ class Store:
         except OSError as error:
             raise AbsaError(f"Cannot write to {self.folder}: {error.strerror}.") from error
 
-    def add(self, run: Run, record: Record) -> None:
-        """Keep a record, unless the run has one. A reader sees the old file or the new, whole."""
-        path = self._path(run)
+    def add(self, records: Mapping[Run, Record]) -> int:
+        """Keep the records of runs that have none, and return how many those were.
+
+        A reader sees each file as it was or as it will be, whole.
+        """
         with self.lock():
-            if self.find(run) is None:
-                lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-                write_text(path, "\n".join([*lines, record.to_line(), ""]))
+            new = defaultdict(list)
+            for run in self.missing(records):
+                new[self._path(run)].append(records[run].to_line())
+            for path, lines in new.items():
+                old = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+                write_text(path, "\n".join([*old, *lines, ""]))
+        return sum(map(len, new.values()))
 
     def _path(self, run: Run) -> Path:
         return self.folder / "runs" / run.setup.model.name / f"{run.dataset}.jsonl"
@@ -61,15 +71,19 @@ def _read(path: Path) -> tuple[Record, ...]:
 
 @lru_cache(maxsize=512)
 def _parse(path: Path, _state: tuple[int, ...]) -> tuple[Record, ...]:
+    return parse_lines(path.read_bytes(), str(path))
+
+
+def parse_lines(content: bytes, source: str) -> tuple[Record, ...]:
     records = []
-    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+    for number, line in enumerate(content.splitlines(), 1):
         try:
             if line.strip():
                 records.append(Record.from_line(line))
         except AbsaError as error:
-            raise AbsaError(f"{path}, line {number}: {error}") from error
+            raise AbsaError(f"{source}, line {number}: {error}") from error
         except (ValueError, TypeError, KeyError) as error:
             raise AbsaError(
-                f"{path}, line {number} is no run record. Mend or delete it."
+                f"{source}, line {number} is no run record. Mend or delete it."
             ) from error
     return tuple(records)

@@ -10,6 +10,7 @@ from absa_lib.models.setup import Setup
 from absa_lib.records.record import Record
 from absa_lib.records.run import Run
 from absa_lib.records.store import Store
+from absa_lib.study.compute import Compute
 from absa_lib.study.data_source import DataSource
 from absa_lib.study.outputs import check_summary_is_ours, write_summary
 from absa_lib.study.plan import PLAN_FILE
@@ -17,20 +18,18 @@ from absa_lib.study.study import Study
 from absa_lib.study.sweep import sweep
 
 
-def train_into(
-    folder: Path, runs: Sequence[Run], source: DataSource, device: str = "auto", workers: int = 0
-) -> None:
+def train_into(folder: Path, runs: Sequence[Run], source: DataSource, compute: Compute) -> None:
     """Train the runs that a folder lacks, and bring its summary.csv up to date.
 
     A folder that holds a study takes only the runs of its plan.
     """
     if (folder / PLAN_FILE).exists():
-        Study(folder).train(runs, source, device, workers)
+        Study(folder).train(runs, source, compute)
         return
     check_summary_is_ours(folder)
     store = Store(folder)
     try:
-        sweep(runs, store, source.load, device, workers)
+        sweep(runs, store, source.load, compute)
     finally:
         if any(store):
             with store.lock():

@@ -16,12 +16,12 @@ from absa_lib.models.setup import Setup
 from absa_lib.records.record import Record
 from absa_lib.records.run import Run
 from absa_lib.records.store import Store
+from absa_lib.study.compute import DEFAULT_COMPUTE, Compute
 from absa_lib.study.data_source import DataSource
 from absa_lib.study.experiment_folder import named_results, train_into
 from absa_lib.study.plan import Cell
 from absa_lib.study.study import RESULTS, Study, project_root
 from absa_lib.text.prepare import DEFAULT_RESOURCES, Resources
-from absa_lib.training.hardware import Hardware
 from absa_lib.training.protocols import HELD_OUT, trained_under
 
 ALL = "all"
@@ -42,14 +42,13 @@ class Lab:
     """Seeds 0 to `seeds` - 1. With 0, the plan's floor, and any more that the study has."""
     resources: Resources = DEFAULT_RESOURCES
     train: bool = True
-    device: str = "auto"
+    compute: Compute = DEFAULT_COMPUTE
     out: str = "experiments"
     results: str = RESULTS
 
     def __post_init__(self) -> None:
         if self.seeds < 0:
             raise AbsaError(f"seeds must be at least 0, not {self.seeds}.")
-        Hardware.choose(self.device)
         for dataset in self.datasets:
             self.source.provenance(dataset)
 
@@ -120,7 +119,7 @@ class Lab:
 
     def _train(self, runs: Sequence[Run], source: DataSource) -> None:
         if self.train and (missing := self.study.store.missing(runs)):
-            train_into(project_root() / self.out, missing, source, self.device)
+            train_into(project_root() / self.out, missing, source, self.compute)
 
     def _find(self, run: Run) -> Record | None:
         """Without `train`, as in the book, a reader's runs are never shown."""

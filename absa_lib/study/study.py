@@ -1,6 +1,7 @@
 """A study: a plan, the records made for it, and the tables derived from them."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +13,10 @@ from absa_lib.analysis.scores import Result
 from absa_lib.analysis.statistics import STATISTICS_COLUMNS, describe
 from absa_lib.errors import AbsaError, unknown
 from absa_lib.files import write_text
+from absa_lib.records.record import Record
 from absa_lib.records.run import Run
 from absa_lib.records.store import Store
+from absa_lib.study.compute import DEFAULT_COMPUTE, Compute
 from absa_lib.study.data_source import DataSource
 from absa_lib.study.outputs import write_summary
 from absa_lib.study.plan import PLAN_FILE, Experiment, read_plan
@@ -50,9 +53,9 @@ class Study:
         return Study(folder)
 
     @cached_property
-    def planned(self) -> list[Run]:
+    def planned(self) -> set[Run]:
         """Every run that belongs in this study, up to each target."""
-        return [run for e in self.plan for run in e.runs(self.source.provenance, to_target=True)]
+        return {run for e in self.plan for run in e.runs(self.source.provenance, to_target=True)}
 
     def results(self, experiments: Iterable[Experiment] | None = None) -> list[Result]:
         """The current records of some experiments: by default, all but the readings."""
@@ -95,8 +98,7 @@ class Study:
         self,
         runs: Iterable[Run] | None = None,
         source: DataSource | None = None,
-        device: str = "auto",
-        workers: int = 0,
+        compute: Compute = DEFAULT_COMPUTE,
         to_target: bool = False,
     ) -> int:
         """Train what is missing of some planned runs, or of all, and return how many that was."""
@@ -111,7 +113,7 @@ class Study:
                     "parser, these vectors and this lexicon. Name another folder for it."
                 )
         try:
-            trained = sweep(runs, self.store, source.load, device, workers)
+            trained = sweep(runs, self.store, source.load, compute)
         finally:
             with self.store.lock():
                 self.write_summary()
@@ -119,6 +121,23 @@ class Study:
             with self.store.lock():
                 self.write_statistics(source, {run.dataset for run in runs})
         return trained
+
+    def merge(self, records: Iterable[Record]) -> tuple[int, list[Record]]:
+        """Take in records made elsewhere. Return how many were new, and those not in the plan."""
+        candidates = defaultdict(list)
+        for run in self.planned:
+            candidates[run.setup.model.name, run.dataset, run.seed].append(run)
+        matched, unplanned = {}, []
+        for record in records:
+            runs = candidates[record.model, record.dataset, record.seed]
+            if match := next((run for run in runs if run.matches(record)), None):
+                matched[match] = record
+            else:
+                unplanned.append(record)
+        added = self.store.add(matched)
+        with self.store.lock():
+            self.write_summary()
+        return added, unplanned
 
     def write_summary(self) -> None:
         write_summary(self.folder, self.results())

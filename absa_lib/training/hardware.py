@@ -2,6 +2,7 @@
 
 import platform
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,9 @@ from pathlib import Path
 import torch
 
 from absa_lib.errors import AbsaError, unknown
+
+_ONE_RUN = threading.RLock()
+"""A process has one random generator, so its threads take turns."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,8 @@ class Hardware:
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
         """One thread, so that a result does not depend on the cores; and no slow denormals."""
-        threads = torch.get_num_threads()
-        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+        with _ONE_RUN, torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+            threads = torch.get_num_threads()
             torch.manual_seed(seed)
             torch.set_num_threads(1)
             torch.set_flush_denormal(True)

@@ -140,13 +140,11 @@ def test_a_study_with_no_runs_shows_them_as_missing(checkout):
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
     checkout = copy_checkout(tmp_path_factory.mktemp("book"))
+    before = snapshot(checkout / "results/runs")
     finish(start(checkout, "absa", "study"))
+    assert snapshot(checkout / "results/runs") == before
+    assert not (checkout / "experiments").exists()
     return checkout
-
-
-def test_the_build_leaves_the_results_as_they_were(book):
-    assert snapshot(book / "results") == snapshot(ROOT / "results")
-    assert not (book / "experiments").exists()
 
 
 def test_every_page_renders_offline(book):

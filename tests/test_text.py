@@ -158,8 +158,9 @@ def test_a_vector_file_cut_to_100_lines_stops_the_run(tmp_path):
     [
         "good 0.5\nbad -0.75\n",
         "CONCEPT\t\tPOLARITY\tINTENSITY\ngood\t\tpositive\t0.5\nbad\t\tnegative\t-0.75\n",
-        '\ufeffMy words, second draft\r\n\r\nWord,Score\r\n"Good", 0.5\r\n,\r\nBAD,-0.75,\r\n',
+        '\ufeffMy words, 2027\r\n\r\nWord,Score\r\n"Good", 0.5\r\n,\r\nBAD,-0.75,\r\n',
         "word;score\ngood;0,5\nbad;-0,75",
+        "note,Score,Word\n,0.5,good\nsure,-0.75,bad",
         "good 0,5\nbad -0,75\n",
     ],
 )
@@ -174,7 +175,7 @@ def test_lexicon_files_as_people_save_them(tmp_path, content):
         ("good 0.5\nbad", "line 2: expected a word"),
         ("good 0.5\nbad -3", "line 2: the score -3 is outside"),
         ("good 0.5\nGood 0.6", "line 2: 'Good' already has another score"),
-        ("word,score\ngood,o.5\nbad,-1", "line 2: expected a word"),
+        ("word,score\ngood,n/a\nbad,-1", "line 2: expected a word"),
         ("word,score", "has no line with a word and its score"),
     ],
 )

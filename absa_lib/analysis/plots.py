@@ -149,6 +149,10 @@ def reading_gains(search: Search, model: str) -> Figure:
 def class_balance(statistics: pd.DataFrame) -> Figure:
     """The share of each label in the training and test sets."""
     figure, axes = panels(2, share_y=True)
+    if statistics.empty:
+        for panel in axes:
+            mark_missing(panel)
+        return figure
     for panel, split in zip(axes, ("train", "test"), strict=True):
         counts = statistics[statistics.split == split].set_index("dataset")[list(LABELS)]
         shares = (100 * counts.div(counts.sum(axis=1), axis=0)).rename(index=str.title)

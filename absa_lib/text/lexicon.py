@@ -19,6 +19,11 @@ SENTICNET5_FILE = "senticnet/senticnet5.txt"
 SENTICNET6_POLARITY = 7
 """Where the score stands in an entry of the `senticnet` package."""
 
+WORD_HEADERS = ("word", "concept", "term", "token")
+SCORE_HEADERS = ("score", "intensity", "value", "polarity", "sentiment")
+TITLE_ROWS = 20
+"""A header is looked for among this many rows."""
+
 
 def lexicon_identity(name: str) -> str:
     if name == SENTICNET5:
@@ -35,33 +40,43 @@ def load_lexicon(name: str) -> dict[str, float]:
 
 
 def read_lexicon(path: Path) -> dict[str, float]:
-    """Read a word first and its score last on each line. Lines above the first entry are titles."""
+    """Read the columns that a header names or, with no header, a word first and its score last."""
+    rows = [(n, fields) for n, line in numbered_lines(path) if any(fields := _fields(line))]
+    first, word_column, score_column = _layout([fields for _, fields in rows])
     scores: dict[str, float] = {}
-    for number, line in numbered_lines(path):
-        fields = _fields(line)
-        if not fields:
-            continue
+    for number, fields in rows[first:]:
         try:
-            (word, *_, score_text) = fields
-            score = float(score_text.replace(",", ".").replace("\u2212", "-"))
-        except ValueError:
-            if not scores and not re.search(r"[.,]\d", fields[-1]):
-                continue
-            raise AbsaError(f"{path}, line {number}: expected a word, then its score.") from None
+            word, text = fields[word_column].lower(), fields[score_column]
+            score = float(text.replace(",", ".").replace("\u2212", "-"))
+        except (IndexError, ValueError):
+            raise AbsaError(f"{path}, line {number}: expected a word and its score.") from None
         if not -1 <= score <= 1:
-            raise AbsaError(f"{path}, line {number}: the score {score_text} is outside -1 to 1.")
-        if scores.setdefault(word.lower(), score) != score:
+            raise AbsaError(f"{path}, line {number}: the score {text} is outside -1 to 1.")
+        if scores.setdefault(word, score) != score:
             raise AbsaError(f"{path}, line {number}: {word!r} already has another score.")
     if not scores:
         raise AbsaError(f"{path} has no line with a word and its score.")
     return scores
 
 
+def _layout(rows: list[list[str]]) -> tuple[int, int, int]:
+    """The first row of entries, the words' column and the scores'."""
+    for row, fields in enumerate(rows[:TITLE_ROWS]):
+        names = [field.lower() for field in fields]
+        word = [names.index(name) for name in WORD_HEADERS if name in names]
+        score = [names.index(name) for name in SCORE_HEADERS if name in names]
+        if word and score:
+            return row + 1, word[0], score[0]
+    has_digit = (row for row, fields in enumerate(rows) if re.search(r"\d", fields[-1]))
+    return next(has_digit, len(rows)), 0, -1
+
+
 def _fields(line: str) -> list[str]:
-    marks = "\t;|" if re.fullmatch(r"\s*[^\s,]+ +-?\d,\d+", line) else "\t;|,"  # `good 0,5`
+    line = re.sub("\t+", "\t", line.strip().rstrip(",;|"))  # SenticNet aligns with runs of tabs
+    marks = "\t;|" if re.fullmatch(r"[^\s,]+ +-?\d,\d+", line) else "\t;|,"  # `good 0,5`
     delimiter = next((mark for mark in marks if mark in line), " ")
     fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [field.strip() for field in fields if field.strip()]
+    return [field.strip() for field in fields]
 
 
 @cache

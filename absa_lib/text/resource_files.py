@@ -22,11 +22,3 @@ def numbered_lines(name: str | Path) -> Iterator[tuple[int, str]]:
             yield from ((n, line.rstrip()) for n, line in enumerate(file, 1) if line.strip())
     except UnicodeDecodeError as error:
         raise AbsaError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
-
-
-def is_number(field: str) -> bool:
-    try:
-        float(field)
-    except ValueError:
-        return False
-    return True

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from absa_lib.errors import AbsaError
 from absa_lib.text import spacy_model
-from absa_lib.text.resource_files import file_identity, is_number, numbered_lines
+from absa_lib.text.resource_files import file_identity, numbered_lines
 
 GLOVE = "glove"
 LEAST_COVERAGE = 0.25
@@ -49,7 +49,7 @@ def _read_file(name: str, wanted: set[str]) -> tuple[dict[str, NDArray[np.float6
             if len(fields) == 2 and all(map(str.isdecimal, fields)):  # word2vec's header
                 promised, width = map(int, fields)
                 continue
-            width = len(list(takewhile(is_number, reversed(fields[1:]))))
+            width = len(list(takewhile(_is_number, reversed(fields[1:]))))
         damaged = f"{name}, line {number}: expected a word and {width or 'its'} numbers."
         if not 0 < width < len(fields):
             raise AbsaError(damaged)
@@ -67,3 +67,11 @@ def _read_file(name: str, wanted: set[str]) -> tuple[dict[str, NDArray[np.float6
     if not count or count < promised:
         raise AbsaError(f"{name} is cut short: it holds {count} vectors.")
     return found, width
+
+
+def _is_number(field: str) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True

@@ -29,5 +29,6 @@ env: .conda/.complete
 .conda/.complete: environment.yml
 	@test -n "$(CONDA)" || { echo "Put conda, mamba or micromamba on PATH." >&2; exit 1; }
 	rm -rf .conda
-	PYTHONNOUSERSITE=1 "$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml
+	PYTHONNOUSERSITE=1 CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+		"$(CONDA)" env create --quiet --prefix "$(ENV)" --file environment.yml
 	touch $@

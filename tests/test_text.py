@@ -174,7 +174,7 @@ def test_lexicon_files_as_people_save_them(tmp_path, content):
     [
         ("good 0.5\nbad", "line 2: expected a word"),
         ("good 0.5\nbad -3", "line 2: the score -3 is outside"),
-        ("good 0.5\nGood 0.6", "line 2: 'Good' already has another score"),
+        ("good 0.5\nGood 0.6", "line 2: 'good' already has another score"),
         ("word,score\ngood,n/a\nbad,-1", "line 2: expected a word"),
         ("word,score", "has no line with a word and its score"),
     ],

@@ -112,4 +112,7 @@ def test_a_reading_is_adopted_only_for_a_clear_paired_gain_on_validation_data():
     assert search.gain("steady").low > 0
     assert (search.winners(), search.adopted()) == (["better"], {"a": 2})
     assert "missing" in findings.chosen_reading(search)
+    undecided = Search({"noisy": READINGS["noisy"]}, search.scores[["closest", "noisy"]])
+    assert "none clearly beats" in findings.chosen_reading(undecided)
+    assert "*Noisy*, at +6.8 points" in findings.chosen_reading(undecided)
     assert tables.readings(search).iloc[-1].tolist() == ["Unfinished", "missing", "missing", ""]

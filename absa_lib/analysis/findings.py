@@ -84,7 +84,13 @@ def chosen_reading(search: Search) -> str:
         return "Some runs of this search are missing, so its choice is not final."
     pairs = f"{len(search.readings)} readings, each on {len(search.scores)} pairs of runs"
     if not (winners := search.winners()):
-        return f"Of {pairs}, none clearly beats the closest, which stays the default."
+        best = search.gains.mean().idxmax()
+        gain = t_interval(search.gains[best])
+        return (
+            f"Of {pairs}, none clearly beats the closest, which stays the default. The most "
+            f"promising is *{search.readings[best].text}*, at {gain.mean:+.1f} points. So few runs "
+            f"can miss a real gain: its interval reaches {gain.high:+.1f}."
+        )
     names = listed(f"*{search.readings[name].text}*" for name in winners)
     return f"Of {pairs}, the default adopts {names}."
 

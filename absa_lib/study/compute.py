@@ -69,8 +69,10 @@ class Compute:
             yield Pool(
                 lambda run, data: executor().submit(run.execute, data, self.device), lambda: workers
             )
-        finally:
+        except BaseException:
             executor().shutdown(kill_workers=True)
+            raise
+        executor().shutdown()
 
     def _cluster(self) -> Iterator[Pool]:
         from distributed import Client

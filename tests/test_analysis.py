@@ -13,7 +13,7 @@ from absa_lib.analysis.published import published_scores
 from absa_lib.analysis.readings import Reading, Search
 from absa_lib.analysis.scores import Result, collapse_warnings
 from absa_lib.records.record import Record
-from absa_lib.study.outputs import summary_text
+from absa_lib.study.summary import summary_text
 
 TEMPLATE = Record.from_line(Path(__file__).with_name("record_format_1.jsonl").read_text())
 
@@ -67,13 +67,17 @@ def test_a_run_not_made_shows_as_missing():
     assert table.iloc[1].tolist() == ["", "held-out", "3", "71.0 / 71.0", "missing"]
     rows = tables.comparison(RESULTS, "asgcn", ["lap14", "twitter"]).to_numpy().tolist()
     assert rows[1][:5] == ["", "held-out", "3", "71.0 ± 2.5", "-4.5"]
-    assert rows[-1] == ["", "held-out", "0", "missing", "", "missing", ""]
+    assert rows[-2] == ["", "held-out", "0", "missing", "", "missing", ""]
+    table = tables.headline(
+        [], ["asgcn"], ["lap14", "twitter"], {("asgcn", "lap14", "as-published")}
+    )
+    assert table.iloc[-1].tolist() == ["", "as-published", "0", "missing", tables.NONE]
 
 
 def test_prose_follows_the_records():
     # Printed: 75.55 and 80.77. One run on Rest14 gives no interval.
     sentence = findings.reproduction(RESULTS, "asgcn")
-    for part in ("2.7 points below", "Lap14 and Rest14", "on 1 of 2", "0.7 points below"):
+    for part in ("2.7 points below", "Lap14 and Rest14", "on 1 of those 2", "0.7 points below"):
         assert part in sentence
     assert "4.5 points above" in findings.reproduction([result(0, 80)], "asgcn")
     assert "missing" in findings.authors_protocol(RESULTS, "asgcn")

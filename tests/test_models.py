@@ -128,6 +128,8 @@ def test_each_switch_changes_the_output(name, changes):
 def test_overfits_a_tiny_set(name, variant):
     changes = {"dropout": 0.0, "learning_rate": 0.005, "batch_size": 10, "most_epochs": 30}
     setup = small(Setup.of(MODELS[name], variant), **changes, patience=30)
+    # From its paper's tiny weights, SDTGCN can settle on one label for both aspects of a sentence.
+    setup = setup.changed({"initial_weights": "xavier"})
     trained = train(setup, tiny_dataset(), device="cpu")
     predictor = trained.predictor
     assert predictor.predictions(predictor.batches(SPLIT)).tolist() == SPLIT.labels.tolist()

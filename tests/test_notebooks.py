@@ -30,10 +30,14 @@ def copy_checkout(folder):
     return folder
 
 
-def start(checkout, *command, **variables):
-    """Start a command as a user would who has no benchmarks."""
+def start(checkout, *command):
+    """Start a command as a user would who has no benchmarks and a cold cache."""
     (checkout / "no-data").mkdir(exist_ok=True)
-    variables |= {"ABSA_DATA_DIR": str(checkout / "no-data"), "JUPYTER_PREFER_ENV_PATH": "1"}
+    variables = {
+        "ABSA_DATA_DIR": str(checkout / "no-data"),
+        "ABSA_CACHE_DIR": str(checkout / "cache"),
+        "JUPYTER_PREFER_ENV_PATH": "1",
+    }
     return subprocess.Popen(
         [BIN / command[0], *command[1:]],
         cwd=checkout,
@@ -44,10 +48,10 @@ def start(checkout, *command, **variables):
     )
 
 
-def papermill(checkout, notebook, variables=None, **parameters):
+def papermill(checkout, notebook, **parameters):
     options = [str(part) for pair in parameters.items() for part in ("-p", *pair)]
     paths = (f"notebooks/{notebook}.ipynb", f"{notebook}-out.ipynb")
-    return start(checkout, "papermill", *paths, *options, **(variables or {}))
+    return start(checkout, "papermill", *paths, *options)
 
 
 def finish(process, fails=False):
@@ -71,9 +75,9 @@ def test_a_notebook_is_stored_clean_and_checks_its_parameters(path):
 
 
 def test_two_notebooks_at_once_on_a_cold_cache_keep_out_of_the_study(checkout):
-    before, cold = snapshot(checkout / "results"), {"ABSA_CACHE_DIR": str(checkout / "cache")}
+    before = snapshot(checkout / "results")
     options = {"dataset": "sample", "seeds": 1, "epochs": 1, "settings": "{depth: 3}"}
-    for process in [papermill(checkout, name, cold, **options) for name in ("sdtgcn", "rag_tcgcn")]:
+    for process in [papermill(checkout, name, **options) for name in ("sdtgcn", "rag_tcgcn")]:
         finish(process)
     records = list(Store(checkout / "experiments"))
     assert [(r.model, r.settings["depth"], r.epoch) for r in records] == [

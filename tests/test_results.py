@@ -9,8 +9,9 @@ from absa_lib.analysis.published import published_scores
 from absa_lib.analysis.scores import collapse_warnings, summarise, where
 from absa_lib.data.catalogue import BENCHMARKS
 from absa_lib.models import MODELS
-from absa_lib.study.outputs import readme_block, summary_text
+from absa_lib.study.readme import readme_block
 from absa_lib.study.study import Study
+from absa_lib.study.summary import summary_text
 from absa_lib.text.prepare import prepare
 from absa_lib.training.metrics import confusion
 
@@ -20,7 +21,7 @@ STUDY = Study(ROOT / "results")
 def test_the_generated_files_are_current():
     results = STUDY.results()
     assert (ROOT / "results/summary.csv").read_text() == summary_text(results), "Run `make book`."
-    assert readme_block(results) in (ROOT / "README.md").read_text(), "Run `make book`."
+    assert readme_block(STUDY) in (ROOT / "README.md").read_text(), "Run `make book`."
 
 
 def test_every_stored_record_is_a_current_run_of_the_plan():

@@ -48,7 +48,7 @@ def reproduction(results: Sequence[Result], model: str) -> str:
     return (
         f"Under `held-out`, {title}'s accuracy is {_points(_mean(held_out))} the printed figure, "
         f"on average over {datasets}. Its whole 95% interval lies below that figure on {short} of "
-        f"{len(held_out)}. With the epoch picked on the test set, it is "
+        f"those {len(held_out)}. With the epoch picked on the test set, it is "
         f"{_points(_mean(_gaps(results, model, TEST_PICKED)))}."
     )
 
@@ -88,8 +88,8 @@ def chosen_reading(search: Search) -> str:
         gain = t_interval(search.gains[best])
         return (
             f"Of {pairs}, none clearly beats the closest, which stays the default. The most "
-            f"promising is *{search.readings[best].text}*, at {gain.mean:+.1f} points. So few runs "
-            f"can miss a real gain: its interval reaches {gain.high:+.1f}."
+            f"promising is *{search.readings[best].text}*, at {gain.mean:+.1f} points. A search "
+            f"this small can miss a real gain: its interval reaches {gain.high:+.1f}."
         )
     names = listed(f"*{search.readings[name].text}*" for name in winners)
     return f"Of {pairs}, the default adopts {names}."

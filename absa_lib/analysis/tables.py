@@ -1,6 +1,6 @@
 """Tables for readers. Every cell is text, and a run not yet made shows as missing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from itertools import zip_longest
 
@@ -19,29 +19,37 @@ from absa_lib.models.setup import Setup
 from absa_lib.training.protocols import AS_PUBLISHED, HELD_OUT, PROTOCOLS
 
 MISSING = "missing"
-NOT_PRINTED = "\N{EN DASH}"
+NONE = "\N{EN DASH}"
+"""What a paper does not print, or the plan does not ask for."""
+
+
+Planned = Collection[tuple[str, str, str]]
+"""Each model, dataset and protocol that the plan has. Without a run, it shows as missing."""
 
 
 def headline(
-    results: Sequence[Result], models: Sequence[str], datasets: Sequence[str]
+    results: Sequence[Result], models: Sequence[str], datasets: Sequence[str], planned: Planned = ()
 ) -> pd.DataFrame:
     """Published beside ours, as accuracy / macro-F1, with a column per dataset."""
     summary = summarise(results)
     rows = []
     for model in models:
         printed = (published_scores(model, dataset) for dataset in datasets)
-        cells = [f"{s.accuracy:.2f} / {s.macro_f1:.2f}" if s else NOT_PRINTED for s in printed]
+        cells = [f"{s.accuracy:.2f} / {s.macro_f1:.2f}" if s else NONE for s in printed]
         rows.append([get_model(model).title, "published", "", *cells])
         for protocol in PROTOCOLS:
             ours = where(summary, model=model, protocol=protocol, variant=DEFAULT)
             ours = ours[ours.dataset.isin(datasets)]
-            if protocol == AS_PUBLISHED and ours.empty:
-                continue
             found = {r.dataset: f"{r.accuracy:.1f} / {r.macro_f1:.1f}" for r in ours.itertuples()}
-            absent = NOT_PRINTED if protocol == AS_PUBLISHED else MISSING
-            cells = [found.get(dataset, absent) for dataset in datasets]
-            rows.append(["", protocol, span(ours.seeds), *cells])
+            wanted = [d for d in datasets if _wanted(model, d, protocol, planned)]
+            cells = [found.get(d, MISSING if d in wanted else NONE) for d in datasets]
+            if found or wanted:
+                rows.append(["", protocol, span(ours.seeds), *cells])
     return pd.DataFrame(rows, columns=["Model", "Score", "Seeds", *map(str.title, datasets)])
+
+
+def _wanted(model: str, dataset: str, protocol: str, planned: Planned) -> bool:
+    return protocol != AS_PUBLISHED or (model, dataset, protocol) in planned
 
 
 def span(counts: Sequence[int] | pd.Series) -> str:
@@ -51,10 +59,15 @@ def span(counts: Sequence[int] | pd.Series) -> str:
 
 
 def comparison(
-    results: Sequence[Result], model: str, datasets: Sequence[str], variant: str = DEFAULT
+    results: Sequence[Result],
+    model: str,
+    datasets: Sequence[str],
+    variant: str = DEFAULT,
+    planned: Planned = (),
 ) -> pd.DataFrame:
     """One model's scores with their 95% intervals, and their distance from the printed ones."""
     scores = score_table(results)
+    planned = planned if variant == DEFAULT else ()
     rows = []
     for dataset in datasets:
         printed = published_scores(model, dataset, variant)
@@ -64,7 +77,7 @@ def comparison(
             name = ""
         for protocol in PROTOCOLS:
             runs = where(scores, model=model, dataset=dataset, protocol=protocol)
-            if runs.empty and protocol != HELD_OUT:
+            if runs.empty and not _wanted(model, dataset, protocol, planned):
                 continue
             row = [name, protocol, str(len(runs))]
             for metric in METRICS:
@@ -132,7 +145,7 @@ def class_counts(statistics: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame({"Ours": ours})
     for paper, counts in published_counts().groupby("paper", sort=False):
         theirs = joined(counts).reindex(ours.index)
-        table[get_model(str(paper)).title] = theirs.mask(theirs == ours, "same").fillna(NOT_PRINTED)
+        table[get_model(str(paper)).title] = theirs.mask(theirs == ours, "same").fillna(NONE)
     return _titled(table.reset_index())
 
 

@@ -10,7 +10,7 @@ import nbformat
 import papermill
 
 from absa_lib.errors import AbsaError
-from absa_lib.study.outputs import update_readme
+from absa_lib.study.readme import update_readme
 from absa_lib.study.study import RESULTS, Study
 
 
@@ -19,7 +19,7 @@ def build(root: Path, results: Path | None = None) -> Path:
     study = Study(results or root / RESULTS)
     study.write_summary()
     if study.folder.resolve() == (root / RESULTS).resolve():
-        update_readme(root / "README.md", study.results())
+        update_readme(root / "README.md", study)
 
     # Otherwise a `python3` kernel in the user's home would win over this environment's.
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"

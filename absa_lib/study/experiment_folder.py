@@ -12,9 +12,9 @@ from absa_lib.records.run import Run
 from absa_lib.records.store import Store
 from absa_lib.study.compute import Compute
 from absa_lib.study.data_source import DataSource
-from absa_lib.study.outputs import check_summary_is_ours, write_summary
 from absa_lib.study.plan import PLAN_FILE
 from absa_lib.study.study import Study
+from absa_lib.study.summary import check_summary_is_ours, write_summary
 from absa_lib.study.sweep import sweep
 
 

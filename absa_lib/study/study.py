@@ -13,13 +13,14 @@ from absa_lib.analysis.scores import Result
 from absa_lib.analysis.statistics import STATISTICS_COLUMNS, describe
 from absa_lib.errors import AbsaError, unknown
 from absa_lib.files import write_text
+from absa_lib.models.base import DEFAULT
 from absa_lib.records.record import Record
 from absa_lib.records.run import Run
 from absa_lib.records.store import Store
 from absa_lib.study.compute import DEFAULT_COMPUTE, Compute
 from absa_lib.study.data_source import DataSource
-from absa_lib.study.outputs import write_summary
 from absa_lib.study.plan import PLAN_FILE, Experiment, read_plan
+from absa_lib.study.summary import write_summary
 from absa_lib.study.sweep import sweep
 
 RESULTS = "results"
@@ -56,6 +57,12 @@ class Study:
     def planned(self) -> set[Run]:
         """Every run that belongs in this study, up to each target."""
         return {run for e in self.plan for run in e.runs(self.source.provenance, to_target=True)}
+
+    @property
+    def planned_defaults(self) -> set[tuple[str, str, str]]:
+        """Each model, dataset and protocol for which the plan has the default variant."""
+        cells = (cell for e in self.plan for cell in e.cells() if cell.variant == DEFAULT)
+        return {(cell.setup.model.name, cell.dataset, cell.protocol) for cell in cells}
 
     def results(self, experiments: Iterable[Experiment] | None = None) -> list[Result]:
         """The current records of some experiments: by default, all but the readings."""

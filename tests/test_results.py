@@ -9,6 +9,7 @@ from absa_lib.analysis.published import published_scores
 from absa_lib.analysis.scores import collapse_warnings, summarise, where
 from absa_lib.data.catalogue import BENCHMARKS
 from absa_lib.models import MODELS
+from absa_lib.study.lab import Lab
 from absa_lib.study.readme import readme_block
 from absa_lib.study.study import Study
 from absa_lib.study.summary import summary_text
@@ -31,7 +32,7 @@ def test_every_stored_record_is_a_current_run_of_the_plan():
 
 @pytest.mark.parametrize("model", ["sdtgcn", "rag-tcgcn"])
 def test_the_default_reading_is_the_one_that_validation_chose(model):
-    search = STUDY.search(model)
+    search = Lab(train=False, results=str(STUDY.folder)).search(model)
     assert search.complete
     assert MODELS[model].adopted == search.adopted()
 

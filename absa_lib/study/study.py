@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from absa_lib.analysis.readings import Search
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.statistics import STATISTICS_COLUMNS, describe
 from absa_lib.errors import AbsaError, unknown
@@ -82,10 +81,6 @@ class Study:
         if model not in searches:
             raise unknown("model with readings", model, searches)
         return searches[model]
-
-    def search(self, model: str) -> Search:
-        experiment = self.readings_of(model)
-        return experiment.search(self.results([experiment]))
 
     def status(self) -> pd.DataFrame:
         """Runs done and missing, with a row per experiment, model and dataset."""

@@ -27,7 +27,7 @@ class Hardware:
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
         if device == "cpu":
-            return cls(torch.device(device), _cpu_has_bfloat16())
+            return cls(torch.device(device), bfloat16="avx512_bf16" in _cpu_info("flags"))
         if not re.fullmatch(r"cuda(:\d+)?", device):
             raise unknown("device", device, ["auto", "cpu", "cuda", "cuda:N"])
         if (torch.device(device).index or 0) >= torch.cuda.device_count():
@@ -36,8 +36,9 @@ class Hardware:
 
     def describe(self) -> dict[str, str]:
         on_gpu = self.device.type == "cuda"
+        processor = _cpu_info("model name") or platform.machine()
         return {
-            "device": torch.cuda.get_device_name(self.device) if on_gpu else _processor(),
+            "device": torch.cuda.get_device_name(self.device) if on_gpu else processor,
             "precision": "bfloat16" if self.bfloat16 else "float32",
         }
 
@@ -57,14 +58,6 @@ class Hardware:
             finally:
                 torch.set_flush_denormal(False)
                 torch.set_num_threads(threads)
-
-
-def _cpu_has_bfloat16() -> bool:
-    return "avx512_bf16" in _cpu_info("flags")
-
-
-def _processor() -> str:
-    return _cpu_info("model name") or platform.machine()
 
 
 def _cpu_info(field: str) -> str:

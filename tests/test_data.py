@@ -12,11 +12,19 @@ import pytest
 from helpers import ROOT, tiny_dataset
 
 from absa_lib.data import sources
-from absa_lib.data.catalogue import BENCHMARKS, DATASETS, SAMPLE, split_files
-from absa_lib.data.examples import Example
-from absa_lib.data.folds import make_folds, stored_folds
+from absa_lib.data.catalogue import (
+    BENCHMARKS,
+    DATASETS,
+    PARSES,
+    PUBLIC,
+    SAMPLE,
+    Catalogued,
+    split_files,
+)
+from absa_lib.data.examples import Example, letters
+from absa_lib.data.folds import make_folds
 from absa_lib.data.prepared import load_prepared, save_prepared
-from absa_lib.data.readers import read_arts, read_benchmark
+from absa_lib.data.readers import read_arts, read_benchmark, read_parsed
 from absa_lib.errors import AbsaError
 from absa_lib.files import atomic
 from absa_lib.text.prepare import prepare
@@ -143,7 +151,7 @@ def test_a_sentence_stays_in_one_fold_however_it_is_tokenised():
 def test_stored_folds_keep_sentences_whole_and_hold_every_class(dataset):
     folds_of, labels_of = defaultdict(set), defaultdict(set)
     for example, fold in zip(
-        split_files(dataset)["train"].read(), stored_folds(dataset), strict=True
+        split_files(dataset)["train"].read(), Catalogued(dataset).folds(), strict=True
     ):
         folds_of[example.sentence_key].add(fold)
         labels_of[fold].add(example.label)
@@ -166,6 +174,7 @@ def test_the_samples_test_sentences_are_new():
         ("rest14", (807, 637, 2164), (196, 196, 728)),
         ("rest15", (256, 36, 912), (182, 34, 326)),
         ("rest16", (439, 69, 1240), (117, 30, 469)),
+        ("mams", (2764, 5042, 3380), (329, 607, 400)),
         ("twitter", (1560, 3127, 1561), (173, 346, 173)),
     ],
 )
@@ -177,15 +186,47 @@ def test_benchmarks_are_whole_and_repaired(dataset, train, test):
 
 
 @needs_files
-def test_all_five_benchmarks_fit_one_small_file(tmp_path):
-    datasets = [prepare(name) for name in BENCHMARKS]
+@pytest.mark.parametrize(("base", "tested"), [("lap14", 632), ("rest14", 1119)])
+def test_every_parse_has_the_same_examples_and_keeps_its_own_arcs(base, tested):
+    def spelt(example):
+        return example.sentence_key, letters(example.aspect), example.label
+
+    names = [f"{base}-{parse}" for parse in PARSES]
+    for split in ("train", "test"):
+        first, *others = (list(map(spelt, split_files(name)[split].read())) for name in names)
+        assert all(other == first for other in others)
+    assert len(first) == tested
+    ours, stanza = (prepare(name).splits["test"] for name in names[:2])
+    given = json.loads(sources.fetch(f"parsed/{base}-stanza/test.json").read_text())
+    assert {s.heads for s in stanza.sentences} == {tuple(h - 1 for h in e["head"]) for e in given}
+    assert [s.words for s in ours.sentences] == [s.words for s in stanza.sentences]
+    assert [s.heads for s in ours.sentences] != [s.heads for s in stanza.sentences]
+
+
+def test_a_span_that_misses_its_term_moves_to_the_nearest_one(tmp_path):
+    words = ["wi-fi", "lamp", "is", "dim", ",", "desk", "lamp", "works"]
+    aspects = [
+        {"term": ["lamp"], "from": 3, "to": 4, "polarity": "negative"},
+        {"term": ["lamp"], "from": 8, "to": 9, "polarity": "positive"},
+        {"term": ["wi", "-", "fi"], "from": 0, "to": 3, "polarity": "neutral"},
+    ]
+    entry = {"token": words, "pos": ["NN"] * 8, "head": [0] * 8, "deprel": ["dep"] * 8}
+    (tmp_path / "parsed.json").write_text(json.dumps([entry | {"aspects": aspects}]))
+    found = [(e.start, e.aspect) for e in read_parsed(tmp_path / "parsed.json")]
+    assert found == [(6, "lamp"), (25, "lamp"), (0, "wi-fi")]
+
+
+@needs_files
+def test_all_the_public_datasets_fit_one_small_file(tmp_path):
+    datasets = [prepare(name) for name in PUBLIC]
     save_prepared(tmp_path / "all.npz", datasets)
-    assert (tmp_path / "all.npz").stat().st_size < 20e6
+    assert (tmp_path / "all.npz").stat().st_size < 30e6
     assert [len(dataset.splits["arts"]) for dataset in datasets[:2]] == [1877, 3530]
     for dataset in datasets:
         loaded = load_prepared(tmp_path / "all.npz", dataset.name)
         assert np.array_equal(loaded.vocabulary.vectors, dataset.vocabulary.vectors)
-        assert all(s.heads.count(-1) == 1 for s in loaded.splits["train"].sentences)
+        one_tree = all(s.heads.count(-1) == 1 for s in loaded.splits["train"].sentences)
+        assert one_tree or dataset.name not in BENCHMARKS
 
 
 @needs_files
@@ -198,7 +239,7 @@ def test_the_repository_quotes_no_benchmark():
     printed = {example.sentence_key for example in split_files(SAMPLE)["cases"].read()}
     theirs = {
         e.sentence_key
-        for d in BENCHMARKS
+        for d in (*BENCHMARKS, "mams")
         for s in ("train", "test")
         for e in split_files(d)[s].read()
     }

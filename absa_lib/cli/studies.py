@@ -85,21 +85,21 @@ def reproduce(
 def prepare(
     out: Annotated[Path, Option(help="The file to write, such as benchmarks.npz.")],
     data: Annotated[
-        list[str] | None, Option(help="A name or a file. [default: the benchmarks]")
+        list[str] | None, Option(help="A name or a file. [default: the study's]")
     ] = None,
     parser: o.Parser = "spacy",
     vectors: o.Vectors = "glove",
     lexicon: o.Lexicon = "auto",
 ) -> None:
     """Parse datasets into one file, from which another machine can train with no parser."""
-    from absa_lib.data.catalogue import BENCHMARKS
+    from absa_lib.data.catalogue import PUBLIC
     from absa_lib.data.prepared import save_prepared
     from absa_lib.study.data_source import DataSource
     from absa_lib.text.pipeline import Resources
 
     o.refuse_to_overwrite(out)
     source = DataSource(Resources(parser, vectors, lexicon))
-    save_prepared(out, list(map(source.load, dict.fromkeys(map(source.add, data or BENCHMARKS)))))
+    save_prepared(out, list(map(source.load, dict.fromkeys(map(source.add, data or PUBLIC)))))
     print(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).")
 
 

@@ -38,8 +38,7 @@ class Example:
 
     @property
     def sentence_key(self) -> str:
-        """Equal for one sentence however it is cased or tokenised."""
-        return "".join(filter(str.isalnum, self.text.casefold()))
+        return letters(self.text)
 
     @classmethod
     def find(cls, text: str, aspect: str, label: int = NO_LABEL) -> "Example":
@@ -63,6 +62,20 @@ class Example:
                 f"{text[:60]!r}. Give its start and end, or more of its words.",
             )
         return cls(text, *found[0].span(), label)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParsedExample(Example):
+    """One that comes with its parse, which is kept. The fields are those of a `Sentence`."""
+
+    heads: tuple[int, ...]
+    tags: tuple[str, ...]
+    relations: tuple[str, ...]
+
+
+def letters(text: str) -> str:
+    """Equal for one text however it is cased or tokenised."""
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def aspect_pattern(aspect: str) -> str:

@@ -1,6 +1,6 @@
 """From tokens to parsed splits, with each resource loaded once."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from absa_lib.data.catalogue import BENCHMARKS
+from absa_lib.data.catalogue import PUBLIC
 from absa_lib.data.corpus import RESOURCES, ROOT, Aspect, Sentence, Split
 from absa_lib.text import senticnet
 from absa_lib.text.lexicon import SENTICNET5, SENTICNET6, lexicon_identity, load_lexicon
@@ -27,12 +27,12 @@ class Resources:
     vectors: str = GLOVE
     """`glove` or a text file."""
     lexicon: str = AUTO
-    """`senticnet5`, `senticnet6` or a file. `auto` is 5 for the benchmarks and 6 elsewhere."""
+    """`senticnet5`, `senticnet6` or a file. `auto` is 5 for the public datasets and 6 elsewhere."""
 
     def for_dataset(self, dataset: str) -> "Resources":
         if self.lexicon != AUTO:
             return self
-        return replace(self, lexicon=SENTICNET5 if dataset in BENCHMARKS else SENTICNET6)
+        return replace(self, lexicon=SENTICNET5 if dataset in PUBLIC else SENTICNET6)
 
     def absolute(self) -> "Resources":
         """With whole paths for any files, so that they are found from another folder."""
@@ -66,12 +66,19 @@ class Pipeline:
     often: bool = False
     """Whether it will be called again and again, so that a file of vectors is worth keeping."""
 
-    def splits(self, tokens: Mapping[str, Sequence[tuple[Tokens, int]]]) -> dict[str, Split]:
-        """Splits that share a vocabulary, from each example's tokens and label."""
+    def splits(
+        self, tokens: Mapping[str, Sequence[tuple[Tokens, int]]], parsed: Iterable[Sentence] = ()
+    ) -> dict[str, Split]:
+        """Splits that share a vocabulary, from each example's tokens and label.
+
+        A text that is among the `parsed` keeps that parse.
+        """
         texts = list(dict.fromkeys(text.words for split in tokens.values() for text, _ in split))
         words = sorted({word.lower() for text in texts for word in text})
         vocabulary = build_vocabulary(words, self._vectors, self._lexicon, "concepts" in self.used)
-        sentences = self._parse(texts)
+        known = {sentence.words: sentence for sentence in parsed}
+        known |= {s.words: s for s in self._parse([text for text in texts if text not in known])}
+        sentences = [known[text] for text in texts]
         number = {text: index for index, text in enumerate(texts)}
         splits = {}
         for name, split in tokens.items():

@@ -6,8 +6,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from absa_lib.data.catalogue import DATASETS, SAMPLE, Catalogued
-from absa_lib.data.corpus import Dataset, Split
-from absa_lib.data.examples import Example
+from absa_lib.data.corpus import Dataset, Sentence, Split
+from absa_lib.data.examples import Example, ParsedExample
 from absa_lib.data.formats.table import Layout
 from absa_lib.data.prepared import FORMAT, load_prepared, save_prepared
 from absa_lib.errors import AbsaError, unknown
@@ -82,4 +82,10 @@ def parse_examples(examples: Sequence[Example], resources: Resources = DEFAULT_R
 
 def _parse(splits: Mapping[str, Sequence[Example]], resources: Resources) -> dict[str, Split]:
     tokens = {name: [(tokenise(e), e.label) for e in split] for name, split in splits.items()}
-    return Pipeline(resources).splits(tokens)
+    parsed = (
+        Sentence(text.words, example.heads, example.tags, example.relations)
+        for name, split in splits.items()
+        for example, (text, _) in zip(split, tokens[name], strict=True)
+        if isinstance(example, ParsedExample)
+    )
+    return Pipeline(resources).splits(tokens, parsed)

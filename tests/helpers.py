@@ -89,7 +89,7 @@ def fixed_model(setup, split):
 
 
 def logits_of(model, split, size=100, unfocused=False):
-    batches = make_batches(split, model.features, size)
+    batches = make_batches(model.view(split), model.features, size)
     with torch.no_grad():
         logits = torch.cat([model(b.unfocused() if unfocused else b).logits for b in batches])
     return logits[torch.cat([batch.examples for batch in batches]).argsort()]

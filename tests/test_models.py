@@ -1,7 +1,7 @@
 """The checks that every model passes, in every variant and reading."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import get_args, get_type_hints
 
@@ -11,7 +11,7 @@ from helpers import fixed_model, logits_of, small, tiny_dataset, tiny_split
 from safetensors.torch import load_file, save_file
 
 from absa_lib.batching.collate import make_batches
-from absa_lib.batching.item import examples_by_sentence
+from absa_lib.batching.item import all_items, examples_by_sentence
 from absa_lib.data.corpus import Split, Vocabulary
 from absa_lib.errors import AbsaError
 from absa_lib.models import FLOORS, LEADING, MODELS, get_model
@@ -127,7 +127,7 @@ def test_each_switch_changes_the_output(name, changes):
     def training_output(**changes):
         model = fixed_model(small(Setup.closest(MODELS[name]), **changes), SPLIT).train()
         torch.manual_seed(0)
-        output = model(*make_batches(SPLIT, model.features, 100))
+        output = model(*make_batches(model.view(SPLIT), model.features, 100))
         return output.logits + output.auxiliary_loss
 
     assert (training_output(**changes) - training_output()).abs().max() > 1e-5
@@ -170,6 +170,38 @@ def test_tuned_vectors_follow_words_into_another_vocabulary():
     assert torch.equal(logits_of(model, moved), logits_of(model, SPLIT))
     (unseen,) = make_batches(SPLIT.select([9]), model.features, 1)
     assert not model.encoder.corrections(unseen).any()
+
+
+def test_other_trees_keep_the_words_and_do_not_depend_on_the_split():
+    def view(variant, split=SPLIT):
+        return small(Setup.of(MODELS["rag-tcgcn"], variant)).build(SPLIT).view(split).sentences
+
+    assert view("chain")[0] == SPLIT.sentences[0]._replace(heads=(-1, 0, 1, 2, 3))
+    assert set(view("no-edges")[2].heads) == {-1}
+    random = view("random-tree")[2]
+    assert random.heads.count(-1) == 1 and random.heads != SPLIT.sentences[2].heads
+    assert view("random-tree", SPLIT.select([3])) == [random]
+
+
+def test_a_shuffled_lexicon_moves_scores_among_the_listed_words():
+    model = small(Setup.of(MODELS["sdtgcn"], "shuffled-lexicon")).build(SPLIT)
+    true, given = (
+        [score for item in all_items(SPLIT) for score in scores(item).tolist()]
+        for scores in (lambda item: item.scores, model.scores)
+    )
+    assert given != true and set(given) <= set(true)
+    assert [score == 0 for score in given] == [score == 0 for score in true]
+
+
+def test_training_and_prediction_both_see_the_other_tree():
+    setup = small(Setup.of(MODELS["rag-tcgcn"], "no-edges"), most_epochs=1)
+    dataset, rewire = tiny_dataset(), setup.config.rewired
+    bare = replace(dataset, splits={name: rewire(split) for name, split in dataset.splits.items()})
+    by_setting = train(setup, dataset, device="cpu").predictor
+    by_data = train(setup.changed({"tree": "parsed"}), bare, device="cpu").predictor
+    assert torch.equal(
+        by_setting.logits(by_setting.batches(SPLIT)), by_data.logits(by_data.batches(rewire(SPLIT)))
+    )
 
 
 def test_an_empty_row_gives_zeros():

@@ -17,6 +17,7 @@ from absa_lib.batching import collate
 from absa_lib.data.examples import Example
 from absa_lib.data.formats.table import Row, Table
 from absa_lib.errors import AbsaError
+from absa_lib.files import digest
 from absa_lib.models import LIBRARY, MODELS
 from absa_lib.models.setup import Setup
 from absa_lib.predicting import checkpoint, stream
@@ -99,6 +100,20 @@ def test_training_resumes_its_own_work_and_refuses_any_other(absa, tmp_path, min
     for other in (f"ian {line}", f"cdt {line} --set depth=1", *elsewhere):
         assert "holds other work" in absa(f"train {other}", fails=True)
     assert snapshot(tmp_path) == before
+
+
+def test_a_run_from_before_a_new_setting_keeps_its_checkpoint(absa, tmp_path, mine):
+    line = f"train rag-tcgcn --data mine.csv --out model {QUICK}"
+    absa(line)
+    (records,) = (tmp_path / "model").glob("runs/*/*.jsonl")
+    record = json.loads(records.read_text())
+    del record["settings"]["tree"]
+    records.write_text(json.dumps(record) + "\n")
+    key = digest(*(record[field] for field in ("maths", "settings", "data", "protocol", "seed")))
+    for path in list((tmp_path / "model").glob("rag-tcgcn-*")):
+        path.rename(path.with_stem(f"rag-tcgcn-mine.csv-{key[:8]}"))
+    absa(line)
+    assert len(list((tmp_path / "model").glob("*.safetensors"))) == 1
 
 
 def test_a_folder_with_two_checkpoints_asks_for_one(absa, tmp_path, mine):

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from absa_lib.batching.batch import Batch
 from absa_lib.batching.item import Item
 from absa_lib.data.corpus import Split
+from absa_lib.models.controls import TreeConfig
 from absa_lib.models.registry import register
 from absa_lib.models.settings import Recipe, Settings, Value
 
@@ -93,6 +94,10 @@ class Model(nn.Module):
     @classmethod
     def variant_names(cls) -> list[str]:
         return [DEFAULT, *cls.variants, *["depth-N"] * hasattr(cls.config, "depth")]
+
+    def view(self, split: Split) -> Split:
+        """A split as this model is to see it."""
+        return self.config.rewired(split) if isinstance(self.config, TreeConfig) else split
 
     def features(self, item: Item) -> Mapping[str, np.ndarray]:
         """Arrays to build for each example, once. They arrive padded in `Batch.features`."""

@@ -13,14 +13,15 @@ from absa_lib.data.corpus import Split
 from absa_lib.data.examples import LABELS
 from absa_lib.errors import AbsaError
 from absa_lib.models.base import Fidelity, Model, Output
+from absa_lib.models.controls import TREE_VARIANTS, TreeConfig
 from absa_lib.models.encoders import SentenceEncoder
 from absa_lib.models.graph_layers import GCN, Graph, normalised
 from absa_lib.models.layers import States, attention_weights, masked_mean
-from absa_lib.models.settings import Recipe, Settings, Value, number
+from absa_lib.models.settings import Recipe, Value, number
 
 
 @dataclass(frozen=True, kw_only=True)
-class RAGTCGCNConfig(Settings):
+class RAGTCGCNConfig(TreeConfig):
     """Each default is the reading closest to the paper's text."""
 
     # Section 4.2 and Table 4.
@@ -168,6 +169,7 @@ class RAGTCGCN(Model):
         "sem": {"channels": "sem", "gating": False},
         "common": {"channels": "common", "gating": False},
         "tcgcn": {"gating": False},
+        **TREE_VARIANTS,
     }
 
     def __init__(self, config: RAGTCGCNConfig, train: Split) -> None:

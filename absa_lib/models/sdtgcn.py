@@ -14,16 +14,17 @@ from absa_lib.data.corpus import Split
 from absa_lib.data.examples import LABELS
 from absa_lib.graphs.normalise import Normalisation, normalise
 from absa_lib.graphs.structured import adjacency_weights, pivotal_words, subadjacency_weights
-from absa_lib.graphs.tree import tree_distance
+from absa_lib.graphs.tree import Vector, tree_distance
 from absa_lib.models.base import Fidelity, Model, Output
+from absa_lib.models.controls import TREE_VARIANTS, ShuffledLexicon, TreeConfig
 from absa_lib.models.encoders import SentenceEncoder
 from absa_lib.models.graph_layers import Graph, propagate
 from absa_lib.models.layers import States, all_rows, masked_sum, retrieve
-from absa_lib.models.settings import Recipe, Settings, Value, number
+from absa_lib.models.settings import Recipe, Value, number
 
 
 @dataclass(frozen=True, kw_only=True)
-class SDTGCNConfig(Settings):
+class SDTGCNConfig(TreeConfig):
     """Each default is the reading closest to the paper's text."""
 
     depth: int = number(1, least=1)
@@ -35,6 +36,9 @@ class SDTGCNConfig(Settings):
     """Without it (w/o P), Eq. (9) is left out."""
     weighted_aggregation: bool = True
     """Without it (w/o W), Eqs. (8) and (9) are ordinary graph convolutions, stacked."""
+
+    # Our own control, beside `tree`.
+    scores: Literal["lexicon", "shuffled", "none"] = "lexicon"
 
     # Where the paper leaves a choice.
     units: int = number(150, least=1)
@@ -81,6 +85,9 @@ class SDTGCN(Model):
         "no-s": {"structured": False},
         "no-p": {"subadjacent": False},
         "no-w": {"weighted_aggregation": False},
+        **TREE_VARIANTS,
+        "shuffled-lexicon": {"scores": "shuffled"},
+        "no-lexicon": {"scores": "none"},
     }
 
     def __init__(self, config: SDTGCNConfig, train: Split) -> None:
@@ -97,13 +104,19 @@ class SDTGCN(Model):
         self.adjacent = stack(config.depth)
         self.subadjacent = stack(config.depth if config.subadjacent else 0)
         self.classifier = nn.Linear(width, len(LABELS))
+        self.shuffled = ShuffledLexicon(train) if config.scores == "shuffled" else None
+
+    def scores(self, item: Item) -> Vector:
+        """Each word's sentiment."""
+        scores = self.shuffled(item) if self.shuffled else item.scores
+        scores = np.abs(scores) if self.config.absolute_scores else scores
+        return scores * (self.config.scores != "none")
 
     def features(self, item: Item) -> dict[str, np.ndarray]:
         config, aspect = self.config, item.aspect
         w_adj = w_sub = item.tree  # Eq. (1)
         if config.structured:
-            scores = np.abs(item.scores) if config.absolute_scores else item.scores
-            w_adj = adjacency_weights(item.tree, aspect, scores)  # Eq. (6)
+            w_adj = adjacency_weights(item.tree, aspect, self.scores(item))  # Eq. (6)
             pivotal = pivotal_words(item.sentence.tags, aspect, config.whole_phrases)
             distance = tree_distance(item.sentence.heads)
             w_sub = subadjacency_weights(distance, pivotal, config.distant_only)  # Eq. (7)

@@ -18,6 +18,7 @@ from absa_lib.models.base import Model
 from absa_lib.models.settings import Value
 from absa_lib.models.setup import Setup
 from absa_lib.records.run import Run
+from absa_lib.records.store import Store
 from absa_lib.text.pipeline import Resources
 from absa_lib.training.protocols import HELD_OUT
 
@@ -82,9 +83,12 @@ class Checkpoint:
 
 
 def checkpoint_path(folder: Path, run: Run) -> Path:
-    """Each run has a name of its own, so that no checkpoint replaces another."""
-    model = run.setup.model
-    key = digest(model.maths, run.setup.settings, run.data, run.protocol, run.seed)
+    """Each run has a name of its own, so that no checkpoint replaces another.
+
+    A recorded run keeps its name when its model gains a setting.
+    """
+    model, settings = run.setup.model, (Store(folder).find(run) or run.setup).settings
+    key = digest(model.maths, settings, run.data, run.protocol, run.seed)
     return folder / f"{model.name}-{run.dataset}-{key[:8]}.json"
 
 

@@ -30,7 +30,7 @@ class Learner:
         self.predictor = Predictor(self.model, hardware, train.classes)
         self.rng = np.random.default_rng(seed)
         self.batches = make_batches(
-            train, self.model.features, self.recipe.batch_size, device, self.rng
+            self.model.view(train), self.model.features, self.recipe.batch_size, device, self.rng
         )
         self.watched = {
             name: self.predictor.batches(split) for name, split in splits.items() if name != "train"

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from absa_lib.batching.batch import Batch
-from absa_lib.batching.collate import each_batch, make_batches
+from absa_lib.batching.collate import each_batch
 from absa_lib.data.corpus import Split
 from absa_lib.data.examples import LABELS
 from absa_lib.models.base import Model, Output
@@ -27,11 +27,11 @@ class Predictor:
     """The labels that the model was trained on. It never predicts another."""
 
     def batches(self, split: Split) -> list[Batch]:
-        return make_batches(split, self.model.features, BATCH_SIZE, self.hardware.device)
+        return list(self._each_batch(split))
 
     def each(self, split: Split) -> Iterator[tuple[int, list[float], list[float] | None]]:
         """Each example's number, probabilities and attention, with one batch in memory at once."""
-        for batch in each_batch(split, self.model.features, BATCH_SIZE, self.hardware.device):
+        for batch in self._each_batch(split):
             (output,) = self._outputs([batch])
             probabilities = self._seen_only(output.logits).softmax(-1).tolist()
             yield from zip(
@@ -75,6 +75,10 @@ class Predictor:
                 layers.append(cosines / (lengths * (lengths - 1)))
             means.append(torch.stack(layers, dim=1)[lengths > 1])
         return list(torch.cat(means).mean(0).nan_to_num().tolist())
+
+    def _each_batch(self, split: Split) -> Iterator[Batch]:
+        model = self.model
+        return each_batch(model.view(split), model.features, BATCH_SIZE, self.hardware.device)
 
     def _seen_only(self, logits: torch.Tensor) -> torch.Tensor:
         logits = logits.detach().to(torch.float32, copy=True)

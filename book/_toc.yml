@@ -11,11 +11,26 @@ parts:
     chapters:
       - file: executed/sdtgcn
       - file: executed/rag_tcgcn
+      - file: executed/main_results
+      - file: executed/ablations
+      - file: executed/depth
+      - file: executed/case_studies
   - caption: The baselines
     chapters:
       - file: executed/comparison
         sections:
           - glob: executed/models/*
+  - caption: Beyond the papers
+    chapters:
+      - file: executed/published_points
+      - file: executed/structure
+      - file: executed/parsers
+      - file: executed/robustness
+      - file: executed/detectable
+  - caption: Conclusions
+    chapters:
+      - file: executed/verdicts
+      - file: limits
   - caption: Your own work
     chapters:
       - file: executed/compare_on_my_data
@@ -23,5 +38,6 @@ parts:
       - file: executed/add_a_model
   - caption: Appendix
     chapters:
+      - file: errata
       - file: executed/speed
       - file: sources

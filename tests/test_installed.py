@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from helpers import ROOT, snapshot
 from playwright.sync_api import sync_playwright
@@ -73,9 +74,11 @@ def test_every_page_renders_offline(book):
     pages = {path.stem: path for path in (book / "_build/html/executed").rglob("*.html")}
     chapters = {path.stem for path in (ROOT / "notebooks").glob("*.ipynb")} - {"model"}
     assert set(pages) == chapters | set(LIBRARY) - set(PAPERS)
-    pages["methods"] = book / "_build/html/methods.html"
+    prose = [path.stem for path in (ROOT / "book").glob("*.md")]
+    pages |= {name: book / f"_build/html/{name}.html" for name in prose}
     names = ("chromium", "chromium-browser", "google-chrome")
     chromium = next(filter(None, map(shutil.which, names)), None)
+    without_figures = ("overview", "speed", "add_a_model")
     outside, text = [], {}
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
@@ -87,7 +90,7 @@ def test_every_page_renders_offline(book):
             assert page.locator("article mjx-container").count() == equations, name
             assert page.locator("[data-mjx-error]").count() == 0, name
             images = page.eval_on_selector_all("article img", "all => all.map(i => i.naturalWidth)")
-            assert all(images) and (images or name in ("methods", "speed", "add_a_model")), name
+            assert all(images) and (images or name in (*prose, *without_figures)), name
             too_wide = (
                 "all => all.filter(t => t.offsetWidth > t.parentElement.offsetWidth + 1).length"
             )
@@ -100,5 +103,8 @@ def test_every_page_renders_offline(book):
 
     assert "class Trilinear" in text["mgan"] and "approximation" in text["agcn"]
     assert "DualGCN (tree)" in text["comparison"] and "sdtgcn-table-4.tex" in text["comparison"]
+    verdicts = pd.read_csv(book / "results/claims.csv")
+    assert all(claim in text["verdicts"] for claim in verdicts.claim)
+    assert all(c in text["overview"] for c in verdicts.claim[verdicts.verdict == "contradicted"])
     assert "Nearby" in text["add_a_model"] and "missing" not in text["add_a_model"]
     assert "worse" in text["compare_on_my_data"] and "battery" in text["summarise_my_reviews"]

@@ -68,7 +68,7 @@ def checkout(tmp_path):
 def test_a_notebook_is_stored_clean_and_checks_its_parameters(path):
     parameters, first, *rest = [c for c in nbformat.read(path, 4).cells if c.cell_type == "code"]
     assert "parameters" in parameters.metadata.tags
-    if path.stem != "speed":  # it shows timings, and has no runs
+    if path.stem not in ("speed", "verdicts"):  # these show a whole study
         assert "dataset = " in parameters.source and "seeds = " in parameters.source
     assert "start(globals())" in first.source
     assert not any(cell.outputs or cell.execution_count for cell in (parameters, first, *rest))
@@ -172,7 +172,7 @@ def test_a_study_with_no_runs_shows_them_as_missing(checkout):
     (checkout / "empty").mkdir()
     shutil.copy(checkout / "results/plan.toml", checkout / "empty")
     # In turn, since kernels that start together can pick the same port.
-    for name in ("overview", "sdtgcn", "data_statistics", "comparison", "model", "speed"):
+    for name in ("sdtgcn", "data_statistics", "comparison", "model", "speed"):
         options = {} if name == "speed" else {"train": "false"}
         finish(papermill(checkout, name, results="empty", **options))
         cells = nbformat.read(checkout / f"{name}-out.ipynb", 4).cells

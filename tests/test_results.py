@@ -1,19 +1,21 @@
 """The committed results agree with the code, the plan and the README."""
 
 import ast
-import tomllib
 
+import numpy as np
 import pytest
 from helpers import ROOT
 
 from absa_lib.analysis import comparison
+from absa_lib.analysis.answers import Answers
+from absa_lib.analysis.calibration import LUCKS, error_rates
+from absa_lib.analysis.claims import read_claims
 from absa_lib.analysis.published import published_scores
 from absa_lib.analysis.scores import collapse_warnings, summarise, where
-from absa_lib.analysis.significance import Answers
-from absa_lib.data.catalogue import BENCHMARKS
+from absa_lib.analysis.significance import model_and_variant
+from absa_lib.data.catalogue import BENCHMARKS, PUBLIC
 from absa_lib.models import LIBRARY, MODELS, PAPERS
 from absa_lib.models.base import Fidelity
-from absa_lib.models.setup import Setup
 from absa_lib.study.lab import Lab
 from absa_lib.study.readme import readme_block
 from absa_lib.study.study import Study
@@ -22,13 +24,19 @@ from absa_lib.text.prepare import prepare
 from absa_lib.training.metrics import confusion
 
 STUDY = Study(ROOT / "results")
+FLOORS = {
+    (f"{cell.setup.model.name}/{cell.variant}".removesuffix("/default"), cell.dataset): e.floor
+    for e in sorted(STUDY.plan, key=lambda experiment: experiment.floor)
+    for cell in e.cells()
+    if cell.protocol == "held-out"
+}
 
 
 def test_the_generated_files_are_current():
     results = STUDY.results()
     assert (ROOT / "results/summary.csv").read_text() == summary_text(results), "Run `make book`."
     for name, text in STUDY.tables().items():
-        assert (ROOT / "results/tables" / name).read_text() == text, "Run `make book`."
+        assert (ROOT / "results" / name).read_text() == text, "Run `make book`."
     assert readme_block(STUDY) in (ROOT / "README.md").read_text(), "Run `make book`."
 
 
@@ -58,14 +66,25 @@ def test_a_baseline_far_under_its_printed_scores_says_what_was_found():
     assert [name for name in comparison.far_short(table) if not MODELS[name].investigation] == []
 
 
-def test_every_claim_names_setups_that_exist_and_no_approximation():
-    claims = tomllib.loads((ROOT / "results/claims.toml").read_text())
+def test_every_claim_has_its_runs_in_the_plan_and_names_no_approximation():
+    claims = read_claims(STUDY.folder)
     assert len(claims) >= 15
-    for claim in claims.values():
-        assert set(claim["datasets"]) <= set(BENCHMARKS)
-        for entry in {*claim["better"], *claim["worse"]} - {"printed"}:
-            model, *variant = entry.split("/")
-            assert Setup.of(MODELS[model], *variant).model.fidelity != Fidelity.APPROXIMATION
+    for claim in claims:
+        for entry in (*claim.better, *claim.rivals):
+            assert MODELS[model_and_variant(entry)[0]].fidelity != Fidelity.APPROXIMATION
+            assert all(FLOORS[entry, dataset] >= 2 for dataset in claim.datasets), entry
+
+
+@pytest.mark.parametrize("luck", LUCKS.values())
+def test_the_verdicts_hold_their_error_rate_at_the_plans_floors(luck):
+    sentences = np.arange(120) // 2
+    designs = [
+        [(min(FLOORS[e, d] for e in (*c.better, *c.rivals)), sentences) for d in c.datasets]
+        for c in read_claims(STUDY.folder)
+    ]
+    rates = error_rates(designs, luck, studies=300)
+    assert 0.005 < rates.alone < 0.055
+    assert rates.corrected < 0.075  # 5%, and twice the simulation's own error
 
 
 def test_no_run_collapsed():
@@ -78,11 +97,11 @@ def test_5000_such_records_take_under_20_mb():
 
 
 @pytest.mark.benchmarks
-@pytest.mark.parametrize("name", BENCHMARKS)
+@pytest.mark.parametrize("name", PUBLIC)
 def test_stored_predictions_give_the_stored_scores(name):
     dataset = prepare(name)
     records = [record for record in STUDY.store if record.dataset == name]
-    assert records
+    assert records or name not in BENCHMARKS
     assert STUDY.answers()[name] == Answers.of(dataset.splits["test"])
     for record in records:
         splits = dataset.splits | {"validation": dataset.hold_out(record.seed)[1]}

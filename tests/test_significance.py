@@ -7,8 +7,9 @@ import pytest
 from scipy import stats
 from test_analysis import TEMPLATE
 
+from absa_lib.analysis.answers import Answers
 from absa_lib.analysis.scores import Result
-from absa_lib.analysis.significance import Answers, Effect, against, holm
+from absa_lib.analysis.significance import Effect, against, holm
 from absa_lib.records.packing import pack
 
 

@@ -11,16 +11,10 @@ from absa_lib.analysis.comparison import PUBLISHED, SCORES, accuracies, estimate
 from absa_lib.analysis.findings import listed
 from absa_lib.analysis.plots import MARKERS
 from absa_lib.analysis.scores import Result, score_table, where
-from absa_lib.analysis.style import INK, mark_missing, model_colour, panels
+from absa_lib.analysis.style import INK, mark_missing, model_colour, model_label, panels
 from absa_lib.data.catalogue import dataset_title
-from absa_lib.models import PAPERS, get_model
-from absa_lib.models.base import Fidelity
+from absa_lib.models import PAPERS
 from absa_lib.training.protocols import HELD_OUT, TEST_PICKED
-
-
-def _label(model: str) -> str:
-    """An approximation carries a star."""
-    return get_model(model).title + "*" * (get_model(model).fidelity == Fidelity.APPROXIMATION)
 
 
 def _weight(model: str) -> str:
@@ -41,7 +35,7 @@ def dot_plot(results: Sequence[Result], models: Sequence[str], dataset: str) -> 
             panel.text(0.01, row, "missing", va="center", transform=panel.get_yaxis_transform())
     printed = accuracies(table, PUBLISHED)[dataset][order]
     panel.plot(printed.to_numpy(), range(len(order)), "|", color=INK, ms=10, mew=2)
-    panel.set_yticks(range(len(order)), map(_label, order))
+    panel.set_yticks(range(len(order)), map(model_label, order))
     for tick, model in zip(panel.get_yticklabels(), order, strict=True):
         tick.set_fontweight(_weight(model))
     panel.set(ylim=(len(order) - 0.4, -0.6), xlabel="Accuracy on the test set (%)")
@@ -69,8 +63,8 @@ def ranks(table: pd.DataFrame) -> Figure:
         place, weight = places.loc[model].tolist(), _weight(model)
         width = 2.5 if model in PAPERS else 1
         panel.plot(place, "o-", color=model_colour(model), lw=width, ms=4)
-        panel.text(-0.06, place[0], _label(model), ha="right", va="center", weight=weight)
-        panel.text(2.06, place[-1], _label(model), va="center", weight=weight)
+        panel.text(-0.06, place[0], model_label(model), ha="right", va="center", weight=weight)
+        panel.text(2.06, place[-1], model_label(model), va="center", weight=weight)
     panel.set_xticks(range(len(SCORES)), SCORES)
     panel.set_yticks([1, *range(5, len(places) + 1, 5)])
     panel.set(xlim=(-0.75, 2.75), ylim=(len(places) + 0.8, 0.2), ylabel="Rank")
@@ -97,7 +91,7 @@ def against_cost(table: pd.DataFrame, seconds: pd.Series, what: str) -> Figure:
     panel.xaxis.set_minor_formatter(NullFormatter())
     panel.margins(0.08)
     labels = [
-        panel.text(x, y, _label(model), size=8, weight=_weight(model))
+        panel.text(x, y, model_label(model), size=8, weight=_weight(model))
         for model, x, y in points.itertuples()
     ]
     adjust_text(labels, ax=panel, iter_lim=200, arrowprops={"arrowstyle": "-", "color": "#999999"})

@@ -27,7 +27,7 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def _points(gap: float) -> str:
+def points(gap: float) -> str:
     return f"{abs(gap):.1f} points {'below' if gap < 0 else 'above'}"
 
 
@@ -53,10 +53,10 @@ def reproduction(results: Sequence[Result], model: str) -> str:
     datasets = listed(dataset.title() for dataset in held_out)
     short = sum(t_interval(runs).high < 0 for runs in held_out.values())
     return (
-        f"Under `held-out`, {title}'s accuracy is {_points(_mean(held_out))} the printed figure, "
+        f"Under `held-out`, {title}'s accuracy is {points(_mean(held_out))} the printed figure, "
         f"on average over {datasets}. Its whole 95% interval lies below that figure on {short} of "
         f"those {len(held_out)}. With the epoch picked on the test set, it is "
-        f"{_points(_mean(_gaps(results, model, TEST_PICKED)))}."
+        f"{points(_mean(_gaps(results, model, TEST_PICKED)))}."
     )
 
 
@@ -66,7 +66,7 @@ def authors_protocol(results: Sequence[Result], model: str) -> str:
     if not gaps:
         return f"The `as-published` runs of {title} are missing."
     each = listed(
-        f"{_points(runs.mean())} on {dataset.title()} ({len(runs)} seeds)"
+        f"{points(runs.mean())} on {dataset.title()} ({len(runs)} seeds)"
         for dataset, runs in gaps.items()
     )
     return f"Under `as-published`, against its printed accuracy, {title} is {each}."
@@ -125,6 +125,9 @@ def resources(results: Sequence[Result]) -> str:
 def compute(results: Sequence[Result]) -> str:
     if not results:
         return "No run has been made."
-    hours = sum(record.seconds for _, record in results) / 3600
-    machines = {"{device} in {precision}".format(**record.environment) for _, record in results}
-    return f"These {len(results)} runs took {hours:.1f} hours, on {listed(sorted(machines))}."
+    records = {id(record): record for _, record in results}.values()  # variants may share a run
+    hours = sum(record.seconds for record in records) / 3600
+    machines = {"{device} in {precision}".format(**record.environment) for record in records}
+    return (
+        f"These {len(records)} runs took {hours:.1f} hours in all, on {listed(sorted(machines))}."
+    )

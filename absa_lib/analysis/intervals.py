@@ -15,6 +15,10 @@ class Interval(NamedTuple):
     low: float
     high: float
 
+    def __str__(self) -> str:
+        """As a difference, with its signs."""
+        return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(*self)
+
 
 def t_interval(values: ArrayLike) -> Interval:
     """The mean and its 95% interval, which one value leaves unbounded."""

@@ -19,6 +19,7 @@ from absa_lib.analysis.style import (
     mark_missing,
     model_colour,
     panels,
+    widen,
 )
 from absa_lib.data.catalogue import dataset_title
 from absa_lib.data.examples import LABELS
@@ -28,8 +29,6 @@ from absa_lib.records.record import Record
 from absa_lib.training.protocols import AS_PUBLISHED, HELD_OUT, TEST_PICKED
 
 MARKERS = {HELD_OUT: "o", TEST_PICKED: "^", AS_PUBLISHED: "s"}
-LEAST_SPAN = 4
-"""Of an axis of scores, in points, so that noise does not look large."""
 
 
 def _width(datasets: Sequence[str]) -> float:
@@ -75,9 +74,7 @@ def against_published(
         titles = [get_model(model).title for model in models]
         panel.set_xticks(range(len(models)), titles, rotation=90 if len(models) > 1 else 0)
         panel.set_xlim(-0.55, len(models) - 0.45)
-        low, high = panel.get_ylim()
-        more = max(0, LEAST_SPAN - (high - low)) / 2
-        panel.set_ylim(low - more, high + more)
+        panel.set_ylim(widen(*panel.get_ylim()))
         panel.yaxis.set_major_locator(MaxNLocator(6, integer=True))
         panel.xaxis.grid(False)
     axes[0].set_ylabel(f"{METRICS[metric]} on the test set (%)")

@@ -1,8 +1,9 @@
 """Does one model beat another? An interval that reflects both the seeds and the test sentences."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,22 +11,27 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from absa_lib.analysis.intervals import LEVEL
+from absa_lib.analysis.answers import Answers
+from absa_lib.analysis.intervals import LEVEL, Interval
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.tables import MISSING, model_columns
-from absa_lib.data.corpus import Split
+from absa_lib.models.base import DEFAULT
+from absa_lib.records.record import Record
 from absa_lib.training.protocols import HELD_OUT
 
+TESTED = ("Gain (95% interval)", "p", "Verdict")
+UNCLEAR = "no clear difference"
 
-class Answers(NamedTuple):
-    """A test set without its text: each example's label, and the number of its sentence."""
 
-    labels: Sequence[int]
-    sentences: Sequence[int]
+class Variance(NamedTuple):
+    value: float
+    freedom: float
 
     @classmethod
-    def of(cls, test: Split) -> "Answers":
-        return cls(test.labels.tolist(), [aspect.sentence for aspect in test.aspects])
+    def of_mean(cls, parts: Sequence["Variance"]) -> "Variance":
+        """Of the mean of independent estimates, with Satterthwaite's degrees of freedom."""
+        total, spread = sum(v for v, _ in parts), sum(v**2 / df for v, df in parts)
+        return cls(total / len(parts) ** 2, total**2 / spread if spread else math.inf)
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,9 @@ class Effect:
     """A difference in accuracy, in points, with each source of its variance."""
 
     mean: float
-    parts: Sequence[tuple[float, float]]
-    """Each variance with its degrees of freedom."""
+    of_seeds: Variance
+    of_sentences: Variance
+    by_seed: Sequence[float] = ()
 
     @classmethod
     def paired(cls, gains: NDArray[np.float64], sentences: Sequence[int]) -> "Effect":
@@ -51,27 +58,42 @@ class Effect:
         scale = count / (count - 1) / examples**2
         of_sentences = scale * np.square(totals.mean(axis=0)).sum()
         of_both = scale * totals.var(axis=0, ddof=1).sum() / seeds
-        of_seeds = max(by_seed.var(ddof=1) / seeds, of_both)
-        parts = [(of_seeds, seeds - 1), (max(of_sentences - of_both, 0), count - 1)]
-        return cls(float(by_seed.mean()), parts)
+        return cls(
+            float(by_seed.mean()),
+            Variance(max(by_seed.var(ddof=1) / seeds, of_both), seeds - 1),
+            Variance(max(of_sentences - of_both, 0), count - 1),
+            by_seed.tolist(),
+        )
 
     @classmethod
     def mean_of(cls, effects: Sequence["Effect"]) -> "Effect":
-        """Over independent test sets."""
-        parts = [(v / len(effects) ** 2, df) for effect in effects for v, df in effect.parts]
-        return cls(float(np.mean([effect.mean for effect in effects])), parts)
+        """Over independent test sets. `by_seed` has as many seeds as all of them have."""
+        return cls(
+            float(np.mean([effect.mean for effect in effects])),
+            Variance.of_mean([effect.of_seeds for effect in effects]),
+            Variance.of_mean([effect.of_sentences for effect in effects]),
+            [sum(each) / len(each) for each in zip(*(e.by_seed for e in effects), strict=False)],
+        )
+
+    def less(self, points: float) -> "Effect":
+        return replace(self, mean=self.mean - points, by_seed=[x - points for x in self.by_seed])
 
     @property
     def error(self) -> float:
-        return math.sqrt(sum(variance for variance, _ in self.parts))
+        return math.sqrt(self.of_seeds.value + self.of_sentences.value)
 
     @property
     def freedom(self) -> float:
         """The parts' harmonic mean, by variance. Satterthwaite's is too bold for three seeds."""
-        return self.error**2 / sum(v / df for v, df in self.parts) if self.error else math.inf
+        weighted = sum(v / df for v, df in (self.of_seeds, self.of_sentences))
+        return self.error**2 / weighted if weighted else math.inf
 
     def half_width(self, level: float = LEVEL) -> float:
         return float(stdtrit(self.freedom, (1 + level) / 2)) * self.error
+
+    def interval(self, level: float = LEVEL) -> Interval:
+        half = self.half_width(level)
+        return Interval(self.mean, self.mean - half, self.mean + half)
 
     @property
     def p_value(self) -> float:
@@ -81,23 +103,51 @@ class Effect:
         return float(2 * stdtr(self.freedom, -abs(self.mean) / self.error))
 
 
-def gain(
-    results: Sequence[Result], model: str, reference: str, answers: Mapping[str, Answers | None]
-) -> Effect | None:
-    """A model's mean `held-out` gain over another, on the seeds that both have of each dataset."""
-    runs = {(r.model, r.dataset, r.seed): r for _, r in results if r.protocol == HELD_OUT}
-    effects = []
-    for dataset, test in answers.items():
-        seeds = [s for m, d, s in runs if (m, d) == (model, dataset) and (reference, d, s) in runs]
-        if test is None or len(seeds) < 2 or len(set(test.sentences)) < 2:
-            return None
-        ours, theirs = (
-            np.array([runs[name, dataset, seed].predictions("test") for seed in seeds])
-            == test.labels
-            for name in (model, reference)
-        )
-        effects.append(Effect.paired(100.0 * ours - 100.0 * theirs, test.sentences))
-    return Effect.mean_of(effects)
+class Evidence:
+    """The `held-out` runs, with the answers to their test sets. An entry is MODEL[/VARIANT]."""
+
+    def __init__(self, results: Iterable[Result], answers: Mapping[str, Answers | None]) -> None:
+        self.answers = answers
+        self._runs: dict[tuple[str, str, str], dict[int, Record]] = defaultdict(dict)
+        for variant, record in results:
+            if record.protocol == HELD_OUT:
+                self._runs[record.model, variant, record.dataset][record.seed] = record
+
+    @classmethod
+    def of_models(
+        cls, results: Iterable[Result], answers: Mapping[str, Answers | None]
+    ) -> "Evidence":
+        """From one variant of each model, whatever its name."""
+        return cls((Result(DEFAULT, record) for _, record in results), answers)
+
+    def runs(self, entry: str, dataset: str) -> dict[int, Record]:
+        """By seed."""
+        return self._runs[*model_and_variant(entry), dataset]
+
+    def seeds(self, entries: Iterable[str], dataset: str) -> list[int]:
+        """Those that every entry has."""
+        return sorted(set.intersection(*(set(self.runs(entry, dataset)) for entry in entries)))
+
+    def effect(
+        self, better: Sequence[str], worse: Sequence[str], datasets: Iterable[str]
+    ) -> Effect | None:
+        """The mean accuracy of some entries, less that of any others, on the seeds of them all."""
+        effects = []
+        for dataset in datasets:
+            test, seeds = self.answers.get(dataset), self.seeds([*better, *worse], dataset)
+            if test is None or len(seeds) < 2 or len(set(test.sentences)) < 2:
+                return None
+            gains = np.zeros((len(seeds), len(test.labels)))
+            for points, entries in ((100, better), (-100, worse)):
+                for runs in (self.runs(entry, dataset) for entry in entries):
+                    gains += np.array([test.right(runs[s]) for s in seeds]) * points / len(entries)
+            effects.append(Effect.paired(gains, test.sentences))
+        return Effect.mean_of(effects) if effects else None
+
+
+def model_and_variant(entry: str) -> tuple[str, str]:
+    model, _, variant = entry.partition("/")
+    return model, variant or DEFAULT
 
 
 def holm(p_values: Mapping[str, float]) -> dict[str, float]:
@@ -107,23 +157,26 @@ def holm(p_values: Mapping[str, float]) -> dict[str, float]:
     return dict(zip(ranked, np.maximum.accumulate(scaled).tolist(), strict=True))
 
 
+def tested(gains: Mapping[str, Effect | None]) -> dict[str, list[str]]:
+    """Each gain's interval, corrected p-value and verdict, as a table's cells."""
+    found = {name: effect for name, effect in gains.items() if effect}
+    cells = {name: [MISSING, "", ""] for name in gains}
+    for name, p in holm({name: effect.p_value for name, effect in found.items()}).items():
+        verdict = UNCLEAR if p >= 1 - LEVEL else "better" if found[name].mean > 0 else "worse"
+        cells[name] = [str(found[name].interval()), f"{p:.3f}" if p >= 1e-3 else "<0.001", verdict]
+    return cells
+
+
 def against(
     results: Sequence[Result],
     models: Sequence[str],
     reference: str,
     answers: Mapping[str, Answers | None],
 ) -> pd.DataFrame:
-    """Each other model's gain over a reference, best first, and whether it is significant."""
-    gains = {m: gain(results, m, reference, answers) for m in models if m != reference}
-    found = {model: effect for model, effect in gains.items() if effect}
-    corrected = holm({model: effect.p_value for model, effect in found.items()})
-    rows = []
-    for model in sorted(found, key=lambda model: -found[model].mean):
-        mean, half, p = found[model].mean, found[model].half_width(), corrected[model]
-        verdict = "no clear difference" if p >= 1 - LEVEL else "better" if mean > 0 else "worse"
-        interval = f"{mean:+.1f} ({mean - half:+.1f} to {mean + half:+.1f})"
-        rows.append(
-            [*model_columns(model), interval, f"{p:.3f}" if p >= 1e-3 else "<0.001", verdict]
-        )
-    rows += [[*model_columns(model), MISSING, "", ""] for model in gains if model not in found]
-    return pd.DataFrame(rows, columns=["Model", "Fidelity", "Gain (95% interval)", "p", "Verdict"])
+    """Each other model's gain over a reference, best first, from one variant of each."""
+    evidence = Evidence.of_models(results, answers)
+    gains = {m: evidence.effect([m], [reference], answers) for m in models if m != reference}
+    cells = tested(gains)
+    order = sorted(gains, key=lambda model: -getattr(gains[model], "mean", -math.inf))
+    rows = [[*model_columns(model), *cells[model]] for model in order]
+    return pd.DataFrame(rows, columns=["Model", "Fidelity", *TESTED])

@@ -7,12 +7,15 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from absa_lib.models import LEADING
+from absa_lib.models import LEADING, get_model
+from absa_lib.models.base import Fidelity
 
 PAGE_WIDTH = 8.0
 """Inches."""
 INK = "#333333"
 LABEL_COLOURS = ["#b2564d", "#b5b5b5", "#4d7fb2"]
+LEAST_SPAN = 4
+"""Of an axis of scores, in points, so that noise does not look large."""
 
 
 def use_style() -> None:
@@ -32,6 +35,17 @@ def model_colour(model: str) -> tuple[float, float, float]:
         return sns.color_palette("colorblind")[LEADING.index(model)]
     # There are too many for a palette, so figures name them too. These are duller than the three.
     return sns.husl_palette(1, h=zlib.crc32(model.encode()) / 2**32, s=0.55, l=0.52)[0]
+
+
+def model_label(model: str) -> str:
+    """An approximation carries a star."""
+    return get_model(model).title + "*" * (get_model(model).fidelity == Fidelity.APPROXIMATION)
+
+
+def widen(low: float, high: float) -> tuple[float, float]:
+    """The limits of an axis of scores, at least `LEAST_SPAN` apart."""
+    more = max(0, LEAST_SPAN - (high - low)) / 2
+    return low - more, high + more
 
 
 def panels(

@@ -87,18 +87,19 @@ def comparison(
             row = [name, protocol, str(len(runs))]
             for metric in METRICS:
                 gap = runs[metric].mean() - getattr(printed, metric) if printed else np.nan
-                row += [_estimate(runs[metric]), "" if np.isnan(gap) else f"{gap:+.1f}"]
+                row += [estimate(runs[metric]), "" if np.isnan(gap) else f"{gap:+.1f}"]
             rows.append(row)
             name = ""
     columns = ["Dataset", "Score", "Seeds", "Accuracy", "Gap", "Macro-F1", "F1 gap"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def _estimate(values: pd.Series) -> str:
-    if values.empty:
+def estimate(values: Sequence[float] | pd.Series, digits: int = 1) -> str:
+    """The mean over seeds, with its 95% interval if there are several."""
+    if not len(values):
         return MISSING
     mean, low, _ = t_interval(values)
-    return f"{mean:.1f} ± {mean - low:.1f}" if len(values) > 1 else f"{mean:.1f}"
+    return f"{mean:.{digits}f}" + (f" ± {mean - low:.{digits}f}" if len(values) > 1 else "")
 
 
 def readings(search: Search) -> pd.DataFrame:
@@ -111,9 +112,8 @@ def readings(search: Search) -> pd.DataFrame:
             rows.append(["Closest to the text", *cells, "", ""])
             continue
         gain = search.gain(str(name))
-        shown = f"{gain.mean:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})" if gain else MISSING
         adopted = "yes" if name in search.winners() else "no" if gain else ""
-        rows.append([search.readings[str(name)].text, *cells, shown, adopted])
+        rows.append([search.readings[str(name)].text, *cells, str(gain or MISSING), adopted])
     datasets = [dataset.title() for dataset in means.index]
     return pd.DataFrame(rows, columns=["Reading", *datasets, "Gain (95% interval)", "Adopted"])
 

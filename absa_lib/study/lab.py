@@ -1,15 +1,15 @@
 """What a notebook's parameters ask for: some datasets, some seeds, and where runs are kept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
+from absa_lib.analysis.answers import Answers
 from absa_lib.analysis.readings import Search
 from absa_lib.analysis.scores import Result
-from absa_lib.analysis.significance import Answers
 from absa_lib.analysis.statistics import describe
 from absa_lib.data.catalogue import BENCHMARKS
 from absa_lib.data.formats.table import Layout
@@ -76,16 +76,26 @@ class Lab:
     def source(self) -> DataSource:
         return DataSource(self.resources)
 
+    def on(self, datasets: Iterable[str]) -> "Lab":
+        """The same, with other datasets by name."""
+        return replace(self, dataset=",".join(datasets), test="", layout=None)
+
+    def narrowed(self, datasets: Iterable[str]) -> "Lab":
+        """With these datasets in place of `all`. Any that the reader has named stay."""
+        return self.on(datasets) if self.dataset.strip().lower() == ALL else self
+
     def runs(self, setup: Setup, protocol: str = HELD_OUT) -> list[Result]:
         """The results of a setup on the chosen datasets."""
-        cells = (Cell(setup.variant, setup, d, trained_under(protocol)) for d in self.datasets)
+        return self.all_runs([setup], protocol)
+
+    def all_runs(self, setups: Sequence[Setup], protocol: str = HELD_OUT) -> list[Result]:
+        protocol = trained_under(protocol)
+        cells = (Cell(s.variant, s, name, protocol) for s in setups for name in self.datasets)
         return self._collect([run for cell in cells for run in self._wanted(cell)])
 
     def compare(self, models: Sequence[str], epochs: int = 0) -> list[Result]:
         """The `held-out` results of several models, each with its defaults."""
-        setups = [Setup.of(get_model(model)).limited(epochs) for model in models]
-        cells = (Cell(s.variant, s, dataset, HELD_OUT) for s in setups for dataset in self.datasets)
-        return self._collect([run for cell in cells for run in self._wanted(cell)])
+        return self.all_runs([Setup.of(get_model(model)).limited(epochs) for model in models])
 
     def stored(self, models: Sequence[str]) -> list[Result]:
         """The same, as far as the study has them. Nothing is trained."""

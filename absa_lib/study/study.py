@@ -10,10 +10,14 @@ from pathlib import Path
 import pandas as pd
 
 from absa_lib.analysis import comparison
+from absa_lib.analysis.answers import Answers, arts_of
+from absa_lib.analysis.claims import CLAIMS_FILE, Verdicts, read_claims
 from absa_lib.analysis.scores import Result
-from absa_lib.analysis.significance import Answers
+from absa_lib.analysis.significance import Evidence
 from absa_lib.analysis.statistics import STATISTICS_COLUMNS, describe
-from absa_lib.data.catalogue import BENCHMARKS
+from absa_lib.data.catalogue import BENCHMARKS, OTHER_DOMAIN, arts_file
+from absa_lib.data.readers import arts_design
+from absa_lib.data.sources import fetch
 from absa_lib.errors import AbsaError, unknown
 from absa_lib.files import write_text
 from absa_lib.models import LIBRARY, PAPERS
@@ -30,6 +34,7 @@ from absa_lib.study.sweep import sweep
 
 STATISTICS_FILE = "datasets.csv"
 ANSWERS_FILE = "answers.json"
+VERDICTS_FILE = "claims.csv"
 TABLES = "tables"
 
 
@@ -41,14 +46,15 @@ class Study:
         self.source = DataSource()
 
     def copy_plan(self, folder: Path) -> "Study":
-        """A study with the same plan and no runs, in a folder that is new or empty."""
+        """A study with the same plan and claims and no runs, in a folder that is new or empty."""
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise AbsaError(
                 f"{folder} is not empty. Name a new folder, or go on with an interrupted "
                 f"reproduction: absa sweep --results {folder}"
             )
         folder.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(self.folder / PLAN_FILE, folder / PLAN_FILE)
+        for path in (self.folder / PLAN_FILE, *self.folder.glob(CLAIMS_FILE)):
+            shutil.copyfile(path, folder / path.name)
         return Study(folder)
 
     @cached_property
@@ -81,6 +87,10 @@ class Study:
             if (record := self.store.find(run))
         }
         return list(found.values())
+
+    def models_on(self, dataset: str) -> list[str]:
+        """Those that the plan has on a dataset."""
+        return list(dict.fromkeys(m for e in self.plan if dataset in e.datasets for m in e.models))
 
     def readings_of(self, model: str) -> Experiment:
         searches = {name: e for e in self.plan if e.readings for name in e.models}
@@ -150,18 +160,34 @@ class Study:
     def write_summary(self) -> None:
         write_summary(self.folder, self.results())
 
+    def verdicts(self) -> Verdicts:
+        return Verdicts.of(read_claims(self.folder), Evidence(self.results(), self.answers()))
+
+    def progress(self) -> str:
+        """How far the runs have come."""
+        provenance = self.source.provenance
+        floors = {run for experiment in self.plan for run in experiment.runs(provenance)}
+        if missing := len(self.store.missing(floors)):
+            return (
+                f"Of the {len(floors):,} runs that the plan asks for at least, {missing:,} are "
+                "still missing. Verdicts may change as they come in."
+            )
+        return f"All {len(floors):,} runs that the plan asks for at least have been made."
+
     def tables(self) -> dict[str, str]:
-        """The two papers' main tables, rebuilt, by file name."""
+        """The verdicts, and the two papers' main tables rebuilt, by their paths in the folder."""
         plain = [result for result in self.results() if result.variant == DEFAULT]
         rebuilt = {p: comparison.rebuilt(plain, p, LIBRARY, BENCHMARKS) for p in PAPERS}
-        return {n: t for p in PAPERS for n, t in comparison.exports(rebuilt[p], p).items()}
+        exports = (item for p in PAPERS for item in comparison.exports(rebuilt[p], p).items())
+        files = {f"{TABLES}/{name}": text for name, text in exports}
+        return files | {VERDICTS_FILE: self.verdicts().to_csv()}
 
     def write_tables(self) -> None:
         for name, text in self.tables().items():
-            write_text(self.folder / TABLES / name, text)
+            write_text(self.folder / name, text)
 
     def answers(self) -> dict[str, Answers]:
-        """What significance tests need of each test set."""
+        """What the analyses need of each test set, and of ARTS."""
         path = self.folder / ANSWERS_FILE
         stored = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
         return {dataset: Answers(**columns) for dataset, columns in stored.items()}
@@ -176,6 +202,11 @@ class Study:
         kept = stored[~stored.dataset.isin(datasets)]
         loaded = [source.load(dataset) for dataset in datasets]
         answers = self.answers() | {data.name: Answers.of(data.splits["test"]) for data in loaded}
+        for data in loaded:
+            if data.name in OTHER_DOMAIN and not source.prepared:  # that has no kinds
+                groups, kinds = arts_design(fetch(arts_file(data.name).name))
+                labels = data.splits["arts"].labels.tolist()
+                answers[arts_of(data.name)] = Answers(labels, groups, kinds=kinds)
         columns = {dataset: answers[dataset]._asdict() for dataset in sorted(answers)}
         write_text(self.folder / ANSWERS_FILE, json.dumps(columns, separators=(",", ":")) + "\n")
         table = pd.concat([kept, *map(describe, loaded)])

@@ -1,0 +1,105 @@
+"""One model beside changed forms of itself: ablations, depths, controls and parses."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from absa_lib.analysis.findings import listed
+from absa_lib.analysis.grid import Grid, Row
+from absa_lib.analysis.published import published_scores
+from absa_lib.analysis.scores import METRICS, Result
+from absa_lib.analysis.significance import TESTED, UNCLEAR, Evidence, tested
+from absa_lib.data.catalogue import dataset_title
+from absa_lib.models import get_model
+from absa_lib.records.record import Record
+
+
+@dataclass(frozen=True)
+class Variants:
+    model: str
+    titles: Mapping[str, str]
+    """Of each variant, as it would stand within a sentence."""
+    reference: str
+    """The variant that the others are tested against."""
+    results: Sequence[Result]
+    evidence: Evidence
+
+    @property
+    def datasets(self) -> list[str]:
+        return list(self.evidence.answers)
+
+    def measure(self, what: str, of_run: Callable[[Record], float]) -> Grid:
+        def values(row: Row, dataset: str) -> list[float]:
+            return list(map(of_run, self.evidence.runs(self._entry(row.variant), dataset).values()))
+
+        rows = [Row(title, self.model, variant) for variant, title in self.titles.items()]
+        return Grid.of(rows, {name: dataset_title(name) for name in self.datasets}, what, values)
+
+    def scores(self, metric: str = "accuracy", printed: bool = False) -> Grid:
+        what = f"{METRICS[metric]} (%)"
+        grid = self.measure(what, lambda record: getattr(record.scores("test"), metric))
+        found = {
+            (row, dataset): getattr(scores, metric)
+            for row, dataset in grid.values
+            if printed and (scores := published_scores(self.model, dataset, row.variant))
+        }
+        return replace(grid, printed=found)
+
+    def similarity(self, layer: int = -1) -> Grid:
+        """How alike two tokens' states are after a layer. Layer 0 is the encoder."""
+        return self.measure("Cosine of two tokens' states", lambda run: run.similarity[layer])
+
+    def changes(self) -> pd.DataFrame:
+        """Each variant's gain in accuracy over the reference."""
+        rows = [[self.titles[variant], *cells] for variant, cells in self._tested.items()]
+        return pd.DataFrame(rows, columns=[f"Against {self.titles[self.reference]}", *TESTED])
+
+    def finding(self) -> str:
+        title = get_model(self.model).title
+        if not self._covered:
+            return f"**{title}.** The runs to compare are missing."
+        gains = [f"{cells[0]} with {self.titles[v]}" for v, cells in self._tested.items()]
+        clear = [f"{self.titles[v]} is {c[2]}" for v, c in self._tested.items() if c[2] != UNCLEAR]
+        lacking = [name for name in self.datasets if name not in self._covered]
+        return (
+            f"**{title}.** On {listed(map(dataset_title, self._covered))}, against "
+            f"{self.titles[self.reference]}, accuracy changes by {listed(gains)}. "
+            + (f"Beyond the noise, {listed(clear)}." if clear else "No change is beyond the noise.")
+            + (f" Runs are missing on {listed(map(dataset_title, lacking))}." if lacking else "")
+        )
+
+    def smoothing(self) -> str:
+        """The similarity of the first variant's last layer beside the last variant's."""
+        title, last, encoder = get_model(self.model).title, self.similarity(), self.similarity(0)
+        ends = last.rows[0], last.rows[-1]
+        if not (both := [d for d in self.datasets if all(last.values[row, d] for row in ends)]):
+            return f"**{title}.** The runs to compare are missing."
+        shallow, deep, start = (
+            np.mean([grid.mean(row, dataset) for dataset in both])
+            for grid, row in ((last, ends[0]), (last, ends[1]), (encoder, ends[1]))
+        )
+        return (
+            f"**{title}.** On {listed(map(dataset_title, both))}, the cosine at the last layer is "
+            f"{shallow:.2f} with {ends[0].title} and {deep:.2f} with {ends[1].title}. In the "
+            f"deeper model's BiLSTM it is {start:.2f}."
+        )
+
+    def _entry(self, variant: str) -> str:
+        return f"{self.model}/{variant}"
+
+    @cached_property
+    def _covered(self) -> list[str]:
+        """The datasets on which every variant can be tested."""
+        entries = list(map(self._entry, self.titles))
+        return [name for name in self.datasets if self.evidence.effect(entries, [], [name])]
+
+    @cached_property
+    def _tested(self) -> dict[str, list[str]]:
+        reference = [self._entry(self.reference)]
+        others = (variant for variant in self.titles if variant != self.reference)
+        return tested(
+            {v: self.evidence.effect([self._entry(v)], reference, self._covered) for v in others}
+        )

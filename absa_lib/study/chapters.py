@@ -1,0 +1,69 @@
+"""The runs behind each experiment's chapter, from a notebook's `Lab`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from absa_lib.analysis.scores import Result
+from absa_lib.analysis.significance import Evidence, model_and_variant
+from absa_lib.analysis.variants import Variants
+from absa_lib.analysis.waterfall import own_edition
+from absa_lib.data.catalogue import EDITIONS, PARSES, REPARSED
+from absa_lib.models import get_model
+from absa_lib.models.setup import Setup
+from absa_lib.study.lab import Lab
+from absa_lib.training.protocols import AS_PUBLISHED, HELD_OUT
+
+
+def entries(lab: Lab, names: Sequence[str], epochs: int = 0) -> list[Result]:
+    """The `held-out` results of each MODEL or MODEL/VARIANT, under that variant's name."""
+    wanted = list(map(model_and_variant, dict.fromkeys(names)))
+    setups = [Setup.of(get_model(model), variant).limited(epochs) for model, variant in wanted]
+    lab.all_runs(setups)  # one sweep keeps every worker busy
+    return [
+        Result(variant, record)
+        for (_, variant), setup in zip(wanted, setups, strict=True)
+        for _, record in lab.runs(setup)
+    ]
+
+
+def variants(
+    lab: Lab, model: str, titles: Mapping[str, str], epochs: int = 0, reference: str = ""
+) -> Variants:
+    """Some variants of a model, by their titles. The reference is the first, unless named."""
+    results = entries(lab, [f"{model}/{variant}" for variant in titles], epochs)
+    evidence = Evidence(results, lab.answers())
+    return Variants(model, titles, reference or next(iter(titles)), results, evidence)
+
+
+def depths(lab: Lab, model: str, deepest: int, epochs: int = 0) -> Variants:
+    """From one layer up, against the paper's own depth."""
+    own = Setup.of(get_model(model)).config.depth  # type: ignore[attr-defined]
+    layers = range(1, max(deepest, own) + 1)
+    titles = {f"depth-{n}": f"{n} layer{'s' * (n > 1)}" for n in layers}
+    return variants(lab, model, titles, epochs, f"depth-{own}")
+
+
+def parses(lab: Lab, model: str, epochs: int = 0) -> Variants:
+    """A model on DualGCN's edition of those datasets that have one, with a variant per parse."""
+    titles = PARSES | {REPARSED: "spaCy"}
+    results: list[Result] = []
+    answers = {}
+    if names := [name for name, (base, _) in EDITIONS.items() if base in lab.datasets]:
+        editions = lab.on(names)
+        for _, record in editions.compare([model], epochs):
+            base, parse = EDITIONS[record.dataset]
+            results.append(Result(parse, replace(record, dataset=base)))
+        found = editions.answers()
+        answers = {
+            base: found[f"{base}-{REPARSED}"] for base, _ in map(EDITIONS.__getitem__, names)
+        }
+    return Variants(model, titles, REPARSED, results, Evidence(results, answers))
+
+
+def protocols(lab: Lab, model: str, epochs: int = 0) -> list[Result]:
+    """A model's results under each protocol, and on its own edition of the data."""
+    setup = Setup.of(get_model(model)).limited(epochs)
+    results = lab.runs(setup, HELD_OUT) + lab.runs(setup, AS_PUBLISHED)
+    if editions := [name for d in lab.datasets if (name := own_edition(model, d))]:
+        results += lab.on(editions).runs(setup, AS_PUBLISHED)
+    return results

@@ -13,6 +13,7 @@ dependencies:
   - scipy>=1.15
   - scikit-learn
   - pandas
+  - transformers>=5
   - safetensors
   - jaxtyping
   - filelock

@@ -1,7 +1,10 @@
 """A tiny parsed dataset, written out, so that tests of models and training need no parser."""
 
 import zlib
+from functools import cache
 from pathlib import Path
+from string import ascii_lowercase
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
@@ -75,7 +78,27 @@ def tiny_dataset():
     return Dataset("tiny", splits, folds, {"train": "a", "test": "b", **RESOURCES})
 
 
+SCRATCH = TemporaryDirectory()
+
+
+@cache
+def tiny_encoder():
+    """The folder of a BERT of one layer, which reads letter by letter and takes 64 pieces."""
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *".,'", *ascii_lowercase]
+    pieces += [f"##{letter}" for letter in ascii_lowercase]
+    sizes = {"hidden_size": 16, "intermediate_size": 24, "max_position_embeddings": 66}
+    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=1, num_attention_heads=2, **sizes)
+    with torch.random.fork_rng([]):
+        torch.manual_seed(0)
+        BertModel(config).save_pretrained(SCRATCH.name)
+    BertTokenizer({piece: n for n, piece in enumerate(pieces)}).save_pretrained(SCRATCH.name)
+    return SCRATCH.name
+
+
 def small(setup: Setup, **changes) -> Setup:
+    setup = setup.with_encoder(tiny_encoder()) if setup.encoder else setup
     return setup.changed({"units": 15} if "units" in setup.settings else {}).changed(changes)
 
 

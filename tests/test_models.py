@@ -30,7 +30,7 @@ def switches(model):
         choices = get_args(get_type_hints(type(config))[name])
         if isinstance(value, bool):
             choices = (True, False)
-        elif not choices:
+        elif not choices and name != "encoder":
             choices = ((value + 0.2) % 1,) if isinstance(value, float) else (value * 3,)
         yield from ({name: choice} for choice in choices if choice != value)
 
@@ -74,6 +74,8 @@ def test_every_parameter_gets_a_gradient(setup):
     loss = torch.nn.functional.cross_entropy(output.logits, batch.labels) + output.auxiliary_loss
     loss.backward()
     for name, weight in model.named_parameters():
+        if name.startswith("encoder.transformer"):  # some of it is frozen; see test_pretrained
+            continue
         assert weight.grad is not None, name
         assert weight.grad.isfinite().all(), name
         # Rounding gives a dead parameter about 1e-9. Six layers can shrink a live one's below that.
@@ -144,6 +146,7 @@ def test_each_switch_changes_the_output(name, changes):
 )
 def test_overfits_a_tiny_set(name, variant):
     changes = {"dropout": 0.0, "learning_rate": 0.005, "batch_size": 10, "most_epochs": 30}
+    changes = {"encoder_rate": 0.01, "most_epochs": 30} if name == "roberta" else changes
     setup = small(Setup.of(MODELS[name], variant), **changes, patience=30)
     # From its paper's tiny weights, SDTGCN can settle on one label for both aspects of a sentence.
     setup = setup.changed({"initial_weights": "xavier"})

@@ -12,7 +12,7 @@ from absa_lib.errors import AbsaError, warn
 
 commands = Typer()
 
-DATA = "A file, or lap14, rest14, rest15, rest16, twitter or sample."
+DATA = "A file, or lap14, rest14, rest15, rest16, twitter, mams or sample."
 
 
 @commands.command()
@@ -60,6 +60,7 @@ def train(
     seeds: Annotated[int, Option(min=1, help="Train seeds 0 to N-1.")] = 1,
     epochs: Annotated[int | None, Option(min=1, help="Stop after at most N epochs.")] = None,
     variant: Annotated[str, Option(help="A variant from `absa models`.")] = "default",
+    encoder: Annotated[str, Option(help="A Hugging Face encoder's name or folder.")] = "",
     setting: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")
     ] = None,
@@ -94,7 +95,8 @@ def train(
     from absa_lib.training.protocols import trained_under
 
     changes = {name.strip(): value for name, _, value in (s.partition("=") for s in setting or [])}
-    setup = Setup.of(get_model(model), variant).changed(changes).limited(epochs or 0)
+    setup = Setup.of(get_model(model), variant).with_encoder(encoder)
+    setup = setup.changed(changes).limited(epochs or 0)
     columns = o.named_columns(text_column, aspect_column, start_column, end_column, label_column)
     source = DataSource(Resources(parser, vectors, lexicon), prepared)
     dataset = source.add(data, test, Layout(columns, labels, encoding, sheet))

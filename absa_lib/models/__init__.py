@@ -1,4 +1,4 @@
-"""The two papers' models, and every file in `baselines/`."""
+"""The two papers' models, every file in `baselines/`, and RoBERTa."""
 
 from importlib import import_module
 from pkgutil import iter_modules
@@ -21,4 +21,6 @@ for _module in iter_modules(baselines.__path__, f"{baselines.__name__}."):
     import_module(_module.name)
 
 LIBRARY = tuple(MODELS)
-"""The names of the library's models. `MODELS` also takes those that a reader defines."""
+"""The library's models that need no pretrained encoder. `MODELS` has every model."""
+
+import_module(f"{__name__}.roberta")

@@ -14,6 +14,7 @@ from absa_lib.batching.batch import Batch
 from absa_lib.batching.item import Item
 from absa_lib.data.corpus import Split
 from absa_lib.models.controls import TreeConfig
+from absa_lib.models.pretrained import PretrainedEncoder
 from absa_lib.models.registry import register
 from absa_lib.models.settings import Recipe, Settings, Value
 
@@ -110,11 +111,21 @@ class Model(nn.Module):
         """The parameters and buffers."""
         return save({name: value.cpu().clone() for name, value in self.state_dict().items()})
 
+    def pretrained(self) -> nn.ModuleList:
+        """The parts that come trained."""
+        encoders = (module for module in self.modules() if isinstance(module, PretrainedEncoder))
+        return nn.ModuleList(encoder.transformer for encoder in encoders)
+
     def initialise(self, recipe: Recipe) -> None:
-        """Draw the weights of every standard layer. Bare parameters keep their own start."""
+        """Draw the weights of every new standard layer. Bare parameters keep their own start."""
+        kept = set(self.pretrained().modules())
         standard = nn.Linear | nn.RNNBase | nn.RNNCellBase | nn.Conv1d | nn.Embedding
         for module in self.modules():
-            if recipe.initial_weights == "torch" or not isinstance(module, standard):
+            if (
+                recipe.initial_weights == "torch"
+                or module in kept
+                or not isinstance(module, standard)
+            ):
                 continue
             for weight in module.parameters():
                 if weight.dim() == 1:

@@ -4,6 +4,7 @@ One that is blind to the aspect returns a row per sentence; any other, a row per
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import nn
@@ -11,8 +12,10 @@ from torch import nn
 from absa_lib.batching.batch import Batch
 from absa_lib.batching.collate import TAG_NUMBERS
 from absa_lib.data.corpus import Split
+from absa_lib.errors import AbsaError
 from absa_lib.models.layers import Dropout, States
 from absa_lib.models.lstm import LSTM
+from absa_lib.models.pretrained import PretrainedEncoder
 from absa_lib.models.settings import Settings, number
 from absa_lib.models.words import WordCorrections
 
@@ -65,6 +68,17 @@ class SentenceEncoder(nn.Module):
             x = torch.cat([batch.per_aspect(x), offsets], dim=-1)
         h: States = self.lstm(self.dropout(x), batch.aligned(batch.sentence_mask, x))
         return h
+
+
+def chosen_encoder(
+    config: Any, train: Split, **options: bool
+) -> SentenceEncoder | PretrainedEncoder:
+    """The config's BiLSTM or, mapped to that one's width, its pretrained `encoder`."""
+    if not config.encoder:
+        return SentenceEncoder(train, config.units, config.dropout, **options)
+    if any(options.values()):
+        raise AbsaError("A pretrained encoder has no word vectors to tune, or to add tags to.")
+    return PretrainedEncoder(config.encoder, 2 * config.units)
 
 
 class AspectEncoder(nn.Module):

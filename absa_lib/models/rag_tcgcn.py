@@ -14,14 +14,15 @@ from absa_lib.data.examples import LABELS
 from absa_lib.errors import AbsaError
 from absa_lib.models.base import Fidelity, Model, Output
 from absa_lib.models.controls import TREE_VARIANTS, TreeConfig
-from absa_lib.models.encoders import SentenceEncoder
+from absa_lib.models.encoders import chosen_encoder
 from absa_lib.models.graph_layers import GCN, Graph, normalised
 from absa_lib.models.layers import States, attention_weights, masked_mean
+from absa_lib.models.pretrained import PretrainedConfig
 from absa_lib.models.settings import Recipe, Value, number
 
 
 @dataclass(frozen=True, kw_only=True)
-class RAGTCGCNConfig(TreeConfig):
+class RAGTCGCNConfig(TreeConfig, PretrainedConfig):
     """Each default is the reading closest to the paper's text."""
 
     # Section 4.2 and Table 4.
@@ -175,9 +176,7 @@ class RAGTCGCN(Model):
     def __init__(self, config: RAGTCGCNConfig, train: Split) -> None:
         super().__init__(config, train)
         extras = config.tags_and_offsets
-        self.encoder = SentenceEncoder(
-            train, config.units, config.dropout, tags=extras, offsets=extras
-        )
+        self.encoder = chosen_encoder(config, train, tags=extras, offsets=extras)
         width = self.encoder.width
         self.channels = ThreeChannels(config, width)
         self.fusion = Fusion(config, width) if config.channels == "three" else None

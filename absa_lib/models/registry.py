@@ -21,10 +21,11 @@ def get_model(name: str) -> type["Model"]:
 
 
 def model_names(typed: str) -> list[str]:
-    """From names joined by commas, or `all`."""
-    if typed.strip().lower() == "all":
-        return list(MODELS)
-    return list(dict.fromkeys(get_model(name).name for name in typed.split(",") if name.strip()))
+    """From names joined by commas. `all` is every model that needs no pretrained encoder."""
+    every = [name for name, model in MODELS.items() if not getattr(model.config, "encoder", "")]
+    parts = filter(None, map(str.strip, typed.lower().split(",")))
+    names = (name for part in parts for name in (every if part == "all" else [part]))
+    return list(dict.fromkeys(get_model(name).name for name in names))
 
 
 def in_library(model: type) -> bool:

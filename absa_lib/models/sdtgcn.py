@@ -17,14 +17,15 @@ from absa_lib.graphs.structured import adjacency_weights, pivotal_words, subadja
 from absa_lib.graphs.tree import Vector, tree_distance
 from absa_lib.models.base import Fidelity, Model, Output
 from absa_lib.models.controls import TREE_VARIANTS, ShuffledLexicon, TreeConfig
-from absa_lib.models.encoders import SentenceEncoder
+from absa_lib.models.encoders import chosen_encoder
 from absa_lib.models.graph_layers import Graph, propagate
 from absa_lib.models.layers import States, all_rows, masked_sum, retrieve
+from absa_lib.models.pretrained import PretrainedConfig
 from absa_lib.models.settings import Recipe, Value, number
 
 
 @dataclass(frozen=True, kw_only=True)
-class SDTGCNConfig(TreeConfig):
+class SDTGCNConfig(TreeConfig, PretrainedConfig):
     """Each default is the reading closest to the paper's text."""
 
     depth: int = number(1, least=1)
@@ -92,9 +93,7 @@ class SDTGCN(Model):
 
     def __init__(self, config: SDTGCNConfig, train: Split) -> None:
         super().__init__(config, train)
-        self.encoder = SentenceEncoder(
-            train, config.units, config.dropout, tune_vectors=config.tune_vectors
-        )
+        self.encoder = chosen_encoder(config, train, tune_vectors=config.tune_vectors)
         width = self.encoder.width
 
         def stack(depth: int) -> nn.ModuleList:

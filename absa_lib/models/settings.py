@@ -52,6 +52,10 @@ class Recipe(Settings):
 
     optimiser: Literal["adam", "adamax"] = "adam"
     learning_rate: float = number(1e-3)
+    encoder_rate: float = number(2e-5)
+    """The learning rate of a pretrained encoder, which has no weight decay."""
+    schedule: Literal["constant", "linear"] = "constant"
+    """`linear` raises the rates over the first tenth of `most_epochs`, then lowers them to 0."""
     l2: float = number(1e-5)
     """The optimiser's coupled weight decay, on every trained parameter."""
     batch_size: int = number(32, least=1)

@@ -9,6 +9,9 @@ from typing import Any
 from absa_lib.data.corpus import Split
 from absa_lib.errors import AbsaError, unknown
 from absa_lib.models.base import DEFAULT, Model
+from absa_lib.models.hub import resolved
+from absa_lib.models.pretrained import FINE_TUNING, PretrainedConfig
+from absa_lib.models.registry import MODELS
 from absa_lib.models.settings import Recipe, Settings, Value, as_typed
 
 
@@ -52,6 +55,11 @@ class Setup:
         return asdict(type(self.config)()) | asdict(Recipe())
 
     @property
+    def encoder(self) -> str:
+        """The pretrained encoder's name or folder, if there is one."""
+        return self.config.encoder if isinstance(self.config, PretrainedConfig) else ""
+
+    @property
     def variant(self) -> str:
         """The name that `of` knows these settings by, or else how they differ from the default."""
         names = [DEFAULT, *self.model.variants]
@@ -60,15 +68,22 @@ class Setup:
         for name in names:
             if Setup.of(self.model, name) == self:
                 return name
-        default = Setup.of(self.model).settings
-        return " ".join(f"{k}={v}" for k, v in self.settings.items() if v != default[k])
+        default = Setup.of(self.model)
+        usual = default.settings | (FINE_TUNING if self.encoder and not default.encoder else {})
+        return " ".join(f"{k}={v}" for k, v in self.settings.items() if v != usual[k])
 
     def changed(self, changes: Mapping[str, Value]) -> "Setup":
-        """With other values for fields of the config or the recipe."""
+        """With other values for fields of the config or the recipe.
+
+        A model that is given its first `encoder` gets a recipe for fine-tuning too.
+        """
         for name in changes:
             if name not in self.settings:
                 raise unknown(f"setting of {self.model.name}", name, self.settings)
         changes = {name: as_typed(value, self.settings[name]) for name, value in changes.items()}
+        if encoder := changes.get("encoder"):
+            changes = ({} if self.encoder else FINE_TUNING) | changes
+            changes["encoder"] = resolved(encoder) if isinstance(encoder, str) else encoder
         config = {name: value for name, value in changes.items() if hasattr(self.config, name)}
         recipe: dict[str, Any] = {
             name: value for name, value in changes.items() if name not in config
@@ -78,6 +93,13 @@ class Setup:
     def limited(self, epochs: int) -> "Setup":
         """Stopping after at most this many epochs. 0 leaves the recipe as it is."""
         return self.changed({"most_epochs": epochs}) if epochs else self
+
+    def with_encoder(self, encoder: str) -> "Setup":
+        """With a pretrained encoder, by name or folder. An empty name changes nothing."""
+        if encoder and "encoder" not in self.settings:
+            able = ", ".join(n for n, m in MODELS.items() if isinstance(m.config, PretrainedConfig))
+            raise AbsaError(f"{self.model.name} takes no pretrained encoder. These do: {able}.")
+        return self.changed({"encoder": encoder}) if encoder else self
 
     def build(self, train: Split) -> Model:
         model = self.model(self.config, train)

@@ -15,6 +15,7 @@ from absa_lib.errors import AbsaError
 from absa_lib.files import atomic, digest, write_text
 from absa_lib.models import MODELS
 from absa_lib.models.base import Model
+from absa_lib.models.hub import restoring
 from absa_lib.models.settings import Value
 from absa_lib.models.setup import Setup
 from absa_lib.records.run import Run
@@ -67,7 +68,8 @@ class Checkpoint:
         content = path.with_suffix(WEIGHTS).read_bytes()
         if hashlib.sha256(content).hexdigest() != self.sha256:
             raise AbsaError(f"{path.with_suffix(WEIGHTS)} is damaged, or is another model's.")
-        model, weights = Setup.stored(kind, self.settings).build(self._stand_in()), load(content)
+        with restoring(weights := load(content)):
+            model = Setup.stored(kind, self.settings).build(self._stand_in())
         # What a model fits on its training set has that set's size, not the stand-in's.
         for name, tensor in model.state_dict(keep_vars=True).items():
             if tensor.shape != weights[name].shape:

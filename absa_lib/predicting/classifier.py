@@ -28,8 +28,9 @@ class Classifier:
             if found != expected:
                 raise AbsaError(f"{self.path} was trained with the {name} {expected}, not {found}.")
         # Always in float32, so that probabilities do not depend on the machine.
-        hardware = Hardware(Hardware.choose(device).device, bfloat16=False)
-        model = checkpoint.build(self.path).to(hardware.device)
+        chosen = Hardware.choose(device).device
+        model = checkpoint.build(self.path).to(chosen)
+        hardware = Hardware(chosen, bfloat16=False, every_thread=bool(model.pretrained()))
         self.predictor = Predictor(model, hardware, list(map(LABELS.index, checkpoint.labels)))
         self._pipeline = Pipeline(resources, model.resources, often=True)
 

@@ -138,8 +138,9 @@ def _usual_workers(classifier: Classifier) -> int:
     from joblib import cpu_count
 
     # Another process would not know a model that was defined in this one.
-    known = in_library(type(classifier.predictor.model))
-    return min(cpu_count(only_physical_cores=True), MOST_WORKERS) if known else 1
+    predictor = classifier.predictor
+    alone = predictor.hardware.every_thread or not in_library(type(predictor.model))
+    return 1 if alone else min(cpu_count(only_physical_cores=True), MOST_WORKERS)
 
 
 def _in_processes(

@@ -75,7 +75,7 @@ class Job:
             },
             finished=datetime.now(UTC).isoformat(timespec="seconds"),
             seconds=round(seconds + time.perf_counter() - started, 1),
-            parameters=sum(weight.numel() for weight in predictor.model.parameters()),
+            parameters=sum(w.numel() for w in predictor.model.parameters() if w.requires_grad),
             epoch=trained.epoch,
             curve={
                 name: [round(value, 3 if name == "loss" else 2) for value in values]

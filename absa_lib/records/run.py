@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from absa_lib.data.corpus import RESOURCES
+from absa_lib.models.hub import folder_identity
 from absa_lib.models.setup import Setup
 from absa_lib.records.record import Record
 from absa_lib.training.protocols import HELD_OUT
@@ -25,9 +26,10 @@ class Run:
 
     @property
     def data(self) -> dict[str, str]:
-        """The provenance, less the resources that the model does not use."""
+        """The provenance, less the resources that the model does not use; and `folder_identity`."""
         unused = set(RESOURCES) - set(self.setup.model.resources)
-        return {name: value for name, value in self.provenance.items() if name not in unused}
+        used = {name: value for name, value in self.provenance.items() if name not in unused}
+        return used | folder_identity(self.setup.encoder)
 
     def matches(self, record: Record) -> bool:
         model = self.setup.model

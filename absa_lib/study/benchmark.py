@@ -55,9 +55,10 @@ def throughput(model: str, dataset: Dataset, device: str, together: int) -> dict
         passes = 3 if hardware.device.type == "cuda" else 1
         return [seconds(turns, hardware.device) for _ in range(passes)][-1]
 
+    together = 1 if setup.encoder else together
     with hardware.exclusive():
         for seed in range(together):
-            lane = hardware.lane(seed, setup.model)
+            lane = hardware.lane(seed, setup)
             with lane.turn():
                 learners.append(Learner(setup, splits, seed, hardware, lane))
         each(lambda learner: learner.update(0))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import torch
@@ -49,6 +49,10 @@ class Compute:
     def seeds_together(self) -> int:
         device = self.device if self.scheduler else Hardware.choose(self.device).device.type
         return self.together or (TOGETHER_ON_A_GPU if device.startswith("cuda") else 1)
+
+    def for_encoders(self) -> "Compute":
+        """For runs with a pretrained encoder: one at a time, since each takes gigabytes."""
+        return replace(self, together=self.together or 1, workers=self.workers or 1)
 
     @contextmanager
     def pool(self, jobs: int, progress: bool) -> Iterator[Pool]:

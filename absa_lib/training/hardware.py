@@ -5,13 +5,14 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
 
 from absa_lib.errors import AbsaError, unknown
 from absa_lib.models.registry import in_library
+from absa_lib.models.setup import Setup
 from absa_lib.training.lane import CudaLane, Lane
 
 _ONE_RUN = threading.RLock()
@@ -22,6 +23,8 @@ _ONE_RUN = threading.RLock()
 class Hardware:
     device: torch.device
     bfloat16: bool
+    every_thread: bool = False
+    """A pretrained encoder's products are large enough to gain from PyTorch's threads."""
 
     @classmethod
     def choose(cls, device: str = "auto") -> "Hardware":
@@ -36,6 +39,9 @@ class Hardware:
             raise AbsaError(f"PyTorch finds no device {device}. Use the device `cpu`.")
         return cls(torch.device(device), bfloat16=False)
 
+    def suited_to(self, setup: Setup) -> "Hardware":
+        return replace(self, every_thread=bool(setup.encoder))
+
     def describe(self) -> dict[str, str]:
         on_gpu = self.device.type == "cuda"
         processor = _cpu_info("model name") or platform.machine()
@@ -47,17 +53,22 @@ class Hardware:
     def autocast(self) -> torch.autocast:
         return torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16)
 
-    def lane(self, seed: int, model: type) -> Lane:
-        """Only the library's models are known to have steps that a CUDA graph can replay."""
-        on_gpu = self.device.type == "cuda"
-        return CudaLane(seed, self.device, in_library(model)) if on_gpu else Lane(seed)
+    def lane(self, seed: int, setup: Setup) -> Lane:
+        """Only the library's models are known to have steps that a CUDA graph can replay.
+
+        Even they have none where the host cuts word pieces, or changes the learning rate.
+        """
+        fixed = (
+            in_library(setup.model) and not setup.encoder and setup.recipe.schedule == "constant"
+        )
+        return CudaLane(seed, self.device, fixed) if self.device.type == "cuda" else Lane(seed)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         """One thread, so that a result does not depend on the cores; and no slow denormals."""
         with _ONE_RUN:
             threads = torch.get_num_threads()
-            torch.set_num_threads(1)
+            torch.set_num_threads(threads if self.every_thread else 1)
             torch.set_flush_denormal(True)
             try:
                 yield

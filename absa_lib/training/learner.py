@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
+from torch.optim.lr_scheduler import LambdaLR
 
 from absa_lib.batching.batch import Batch
 from absa_lib.batching.collate import make_batches
@@ -16,6 +18,12 @@ from absa_lib.training.hardware import Hardware
 from absa_lib.training.lane import Lane
 from absa_lib.training.metrics import Scores, confusion, score
 from absa_lib.training.predictor import Predictor
+
+
+def up_and_down(updates: int, done: int) -> float:
+    """The share of the learning rate for the next update. The first and the last have some."""
+    rising = max(1, updates // 10)
+    return max(0, min((done + 1) / rising, (updates - done) / (updates - rising + 1)))
 
 
 class Learner:
@@ -41,13 +49,22 @@ class Learner:
             name: torch.zeros(len(splits[name]), dtype=torch.int64, device=device)
             for name in self.watched
         }
+        tuned = dict.fromkeys(self.model.pretrained().parameters())
+        groups: list[dict[str, Any]] = [
+            {"params": [weight for weight in self.model.parameters() if weight not in tuned]},
+            {"params": list(tuned), "lr": self.recipe.encoder_rate, "weight_decay": 0.0},
+        ]
         adam = partial(torch.optim.Adam, fused=True)
         self.optimiser = (torch.optim.Adamax if self.recipe.optimiser == "adamax" else adam)(
-            self.model.parameters(),
+            groups if tuned else groups[:1],
             self.recipe.learning_rate,
             weight_decay=self.recipe.l2,
             capturable=device.type == "cuda",
         )
+        self.schedule = None
+        if self.recipe.schedule == "linear":
+            updates = self.recipe.most_epochs * len(self.batches)
+            self.schedule = LambdaLR(self.optimiser, partial(up_and_down, updates))
 
     def shuffled(self) -> list[int]:
         """The numbers of the batches, in a new order."""
@@ -78,6 +95,8 @@ class Learner:
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.recipe.clip, foreach=True)
         self.optimiser.step()
         self.optimiser.zero_grad()
+        if self.schedule:
+            self.schedule.step()
         self.losses[number].copy_(loss.detach())
 
     def _predict(self, split: str) -> None:

@@ -58,7 +58,8 @@ def train_together(
     The seeds take turns. Each queues its work and gives way before it reads a result, so that a GPU
     always has every seed's work at hand.
     """
-    hardware, as_published = Hardware.choose(device), trained_under(protocol) == AS_PUBLISHED
+    hardware = Hardware.choose(device).suited_to(setup)
+    as_published = trained_under(protocol) == AS_PUBLISHED
     title = f"{setup.model.name} on {dataset.name}, seed {', '.join(map(str, seeds))}"
     epochs = len(seeds) * setup.recipe.most_epochs
     outcomes: dict[int, Trained | Exception] = {}
@@ -66,7 +67,7 @@ def train_together(
         hardware.exclusive(),
         tqdm(desc=title, total=epochs, unit="epoch", leave=False, disable=not progress) as bar,
     ):
-        lanes = {seed: hardware.lane(seed, setup.model) for seed in seeds}
+        lanes = {seed: hardware.lane(seed, setup) for seed in seeds}
         courses = {
             seed: _Course(as_published, bar).run(setup, dataset, seed, hardware, lane)
             for seed, lane in lanes.items()

@@ -25,7 +25,7 @@ from absa_lib.data.examples import LABELS
 from absa_lib.graphs.tree import reaching, tree_distance
 from absa_lib.models.base import DESCRIBED, Fidelity, Model, Output
 from absa_lib.models.baselines.asgcn import ASGCNConfig
-from absa_lib.models.encoders import SentenceEncoder
+from absa_lib.models.encoders import chosen_encoder
 from absa_lib.models.layers import States, masked_sum, retrieve
 
 
@@ -76,7 +76,7 @@ class AGCN(Model):
 
     def __init__(self, config: AGCNConfig, train: Split) -> None:
         super().__init__(config, train)
-        self.encoder = SentenceEncoder(train, config.units, config.dropout)
+        self.encoder = chosen_encoder(config, train)
         self.layers = nn.ModuleList(
             Aggregation(self.encoder.width, config.aggregators, n) for n in range(config.depth)
         )

@@ -23,14 +23,15 @@ from absa_lib.data.corpus import Split
 from absa_lib.data.examples import LABELS
 from absa_lib.graphs.normalise import normalise
 from absa_lib.models.base import Fidelity, Model, Output
-from absa_lib.models.encoders import EncoderConfig, SentenceEncoder
+from absa_lib.models.encoders import EncoderConfig, chosen_encoder
 from absa_lib.models.graph_layers import AspectGCN
 from absa_lib.models.layers import masked_sum, retrieve
+from absa_lib.models.pretrained import PretrainedConfig
 from absa_lib.models.settings import number
 
 
 @dataclass(frozen=True, kw_only=True)
-class ASGCNConfig(EncoderConfig):
+class ASGCNConfig(EncoderConfig, PretrainedConfig):
     depth: int = number(2, least=1)
 
 
@@ -47,7 +48,7 @@ class ASGCN(Model):
 
     def __init__(self, config: ASGCNConfig, train: Split) -> None:
         super().__init__(config, train)
-        self.encoder = SentenceEncoder(train, config.units, config.dropout)
+        self.encoder = chosen_encoder(config, train)
         self.layers = AspectGCN(self.encoder.width, config.depth, self.edge_kinds)
         self.classifier = nn.Linear(self.encoder.width, len(LABELS))
 

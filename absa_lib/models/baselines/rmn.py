@@ -23,7 +23,7 @@ from absa_lib.data.examples import LABELS
 from absa_lib.graphs.normalise import normalise
 from absa_lib.models.base import DESCRIBED, Fidelity, Model, Output
 from absa_lib.models.baselines.asgcn import ASGCNConfig
-from absa_lib.models.encoders import SentenceEncoder
+from absa_lib.models.encoders import chosen_encoder
 from absa_lib.models.graph_layers import AspectGCN
 from absa_lib.models.layers import attend, masked_max
 from absa_lib.models.settings import number
@@ -46,7 +46,7 @@ class RMN(Model):
 
     def __init__(self, config: RMNConfig, train: Split) -> None:
         super().__init__(config, train)
-        self.encoder = SentenceEncoder(train, config.units, config.dropout)
+        self.encoder = chosen_encoder(config, train)
         width = self.encoder.width
         self.layers = AspectGCN(width, config.depth)
         self.b = nn.Linear(width, width, bias=False)

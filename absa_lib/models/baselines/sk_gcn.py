@@ -22,7 +22,7 @@ from absa_lib.graphs.normalise import normalise
 from absa_lib.graphs.tree import reaching
 from absa_lib.models.base import DESCRIBED, Fidelity, Model, Output
 from absa_lib.models.baselines.asgcn import ASGCNConfig
-from absa_lib.models.encoders import SentenceEncoder
+from absa_lib.models.encoders import chosen_encoder
 from absa_lib.models.graph_layers import AspectGCN
 from absa_lib.models.layers import masked_mean, masked_sum, retrieve
 
@@ -44,7 +44,7 @@ class SKGCN(Model):
 
     def __init__(self, config: ASGCNConfig, train: Split) -> None:
         super().__init__(config, train)
-        self.encoder = SentenceEncoder(train, config.units, config.dropout)
+        self.encoder = chosen_encoder(config, train)
         width = self.encoder.width
         self.concept = nn.Linear(train.vocabulary.width + 1, width)
         self.layers = AspectGCN(width, config.depth)

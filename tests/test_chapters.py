@@ -62,7 +62,7 @@ def test_on_a_readers_file_they_train_what_they_need(project):
     options = {"dataset": "mine.csv", "seeds": 2, "epochs": 1, "deepest": 2, "models": "memnet"}
     shown = shown_by(CHAPTERS, project, **options)
     for name in ("ablations", "depth", "structure"):
-        assert "accuracy changes by" in shown[name], name
+        assert "Gains in accuracy" in shown[name], name
     assert "of 2 right" in shown["case_studies"] and "must differ by" in shown["detectable"]
     assert "as-published" in shown["published_points"] and "Negation" in shown["robustness"]
     assert not (project / "results/runs").exists()

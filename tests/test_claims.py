@@ -76,6 +76,8 @@ def test_verdicts_come_from_the_runs_and_the_printed_tables():
     ]
     assert [c.claimed for c in claims[:2]] == [0, pytest.approx(78.64 - 75.55)]
     assert claims[3].claimed is None
+    unprinted = replace(claim("sdtgcn", ["ian", "atae-lstm"]), datasets=["twitter"])
+    assert unprinted.claimed == pytest.approx(76.25 - 72.50)
     verdicts = Verdicts.of(claims, Evidence(results, ANSWERS))
     header, *rows = (line.split(",") for line in verdicts.to_csv().splitlines())
     assert header == ["paper", "claim", "effect", "ci_low", "ci_high", "verdict"]
@@ -110,7 +112,8 @@ def test_variants_are_tested_on_the_datasets_that_have_their_runs():
     titles = {"default": "all", "no-s": "w/o S", "no-p": "w/o P"}
     variants = Variants("sdtgcn", titles, "default", results, evidence)
     assert variants.changes().Verdict.tolist() == ["worse", "no clear difference"]
-    assert variants.finding().endswith("w/o S is worse. Runs are missing on Rest14.")
+    assert variants.finding().startswith("**SDTGCN: w/o S is worse than all.** Gains in accuracy")
+    assert variants.finding().endswith("Runs are missing on Rest14.")
     row = variants.scores().table("Variant").iloc[1].tolist()
     assert row == ["w/o S", "0 to 9", "60.1 ± 0.1", "missing"]
 

@@ -58,25 +58,26 @@ def attention(evidence: Evidence, cases: Sequence[Case]) -> Figure:
     plt.close(figure)
     for panel, case in zip(axes[:, 0], cases, strict=True):
         words, start, stop = tokenise(case.example)
+        edges = np.cumsum([0, *(len(word) + 3 for word in words)])
         for place, entry in enumerate(entries):
             runs = evidence.runs(entry, case.dataset).values()
             if not runs:
-                panel.text(len(words) / 2, place, "missing", ha="center", va="center")
+                panel.text(edges[-1] / 2, place, "missing", ha="center", va="center")
                 continue
             weights = np.array([run.case_attention[case.number] for run in runs])
-            panel.imshow(
+            colour = model_colour(model_and_variant(entry)[0])
+            panel.pcolormesh(
+                edges,
+                np.linspace(place - 0.42, place + 0.42, len(weights) + 1),
                 weights / weights.max(axis=1, keepdims=True),
-                sns.blend_palette(["w", model_colour(model_and_variant(entry)[0])], as_cmap=True),
+                cmap=sns.blend_palette(["w", colour], as_cmap=True),
                 vmin=0,
-                aspect="auto",
-                interpolation="nearest",
-                extent=(0, len(words), place + 0.42, place - 0.42),
             )
-        panel.set_xticks(np.arange(len(words)) + 0.5, words, size=9 if len(words) < 12 else 7)
+        panel.set_xticks((edges[:-1] + edges[1:]) / 2, words, size=8.5)
         for tick in panel.get_xticklabels()[start:stop]:
             tick.set_fontweight("bold")
         panel.set_yticks(range(len(entries)), map(entry_title, entries))
-        panel.set(xlim=(0, len(words)), ylim=(len(entries) - 0.5, -0.5))
+        panel.set(xlim=(0, edges[-1]), ylim=(len(entries) - 0.5, -0.5))
         panel.grid(False)
     return figure
 

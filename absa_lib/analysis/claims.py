@@ -51,12 +51,12 @@ class Claim:
         return effect.less(self._printed(self.better)) if effect and not self.rivals else effect
 
     def _printed(self, entries: Sequence[str]) -> float:
-        scores = (
-            published_scores(model, dataset, variant, self.paper)
-            for model, variant in map(model_and_variant, entries)
-            for dataset in self.datasets
-        )
-        return float(np.mean([score.accuracy if score else np.nan for score in scores]))
+        """The mean over datasets of those entries that have a printed accuracy on each."""
+        named, means = list(map(model_and_variant, entries)), []
+        for dataset in self.datasets:
+            scores = (published_scores(model, dataset, v, self.paper) for model, v in named)
+            means.append(np.mean([score.accuracy for score in scores if score] or np.nan))
+        return float(np.mean(means))
 
 
 def read_claims(folder: Path) -> list[Claim]:
@@ -99,7 +99,7 @@ class Verdict:
         return rule(self.interval, self.claim.claimed) if self.interval else MISSING
 
     def sentence(self) -> str:
-        opening = f"{self.claim.claim} ({self.claim.source})"
+        opening = f"*{self.claim.claim}*"
         if not self.interval:
             return f"{opening}: its runs are **missing**."
         claimed = self.claim.claimed if self.claim.rivals else None
@@ -144,16 +144,17 @@ class Verdicts(list[Verdict]):
     def summary(self, paper: str) -> str:
         """The tally, over a list in Markdown of the claims that are settled."""
         lines = [
-            f"- **{word.title()}:** {'. '.join(claims)}."
+            f"- {verdict.sentence()}"
             for word in (SUPPORTED, CONTRADICTED)
-            if (claims := [v.claim.claim for v in self.on(paper) if v.word == word])
+            for verdict in self.on(paper)
+            if verdict.word == word
         ]
         return "\n".join([self.tally(paper), "", *lines])
 
     def table(self) -> pd.DataFrame:
         rows = [
             (
-                f"{v.claim.claim} ({v.claim.source})",
+                f"{v.claim.claim} [{v.claim.source}]",
                 "above 0" if v.claim.claimed is None else f"{v.claim.claimed:+.1f}",
                 str(v.interval or ""),
                 span(v.seeds),

@@ -1,5 +1,7 @@
 """Figures of a `Grid`. Each shows every seed."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -50,6 +52,11 @@ def _row_names(grid: Grid, figure: Figure, *more: str) -> None:
     figure.axes[0].set_ylim(len(titles) + len(more) - 0.4, -0.6)
 
 
+def _half_width(values: Sequence[float]) -> float:
+    mean, low, _ = t_interval(values) if len(values) > 1 else (0, 0, 0)
+    return mean - low
+
+
 def _seeds_by_row(grid: Grid, column: str, panel: Axes) -> None:
     """The axis fits the seeds, so a wide interval runs off it."""
     for place, row in enumerate(grid.rows):
@@ -62,10 +69,8 @@ def _seeds_by_row(grid: Grid, column: str, panel: Axes) -> None:
             panel.text(0.03, place, "missing", va="center", transform=panel.get_yaxis_transform())
     panel.set_xlim(widen(*panel.get_xlim()))
     for place, row in enumerate(grid.rows):
-        if values := grid.values[row, column]:
-            mean, low, _ = t_interval(values)
-            half = mean - low if len(values) > 1 else 0
-            panel.errorbar(mean, place - 0.1, xerr=half, fmt="D", color=INK, ms=3, lw=0.9)
+        mean, half = grid.mean(row, column), _half_width(grid.values[row, column])
+        panel.errorbar(mean, place - 0.1, xerr=half, fmt="D", color=INK, ms=3, lw=0.9)
     panel.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     panel.set_xlabel(grid.what)
 
@@ -82,16 +87,19 @@ def strips(grid: Grid) -> Figure:
 
 def trend(grid: Grid, across: str) -> Figure:
     """The rows as steps 1, 2, 3 and so on, with a line through their means."""
-    mean = Line2D([], [], color=INK, lw=1.2, label="mean")
-    figure, axes = _frame(grid, 3.0, SEED, mean)
-    steps = range(1, len(grid.rows) + 1)
+    figure, axes = _frame(grid, 3.4, SEED, MEAN)
+    steps = np.arange(1, len(grid.rows) + 1)
     for column, panel in axes.items():
         for step, row in zip(steps, grid.rows, strict=True):
             values, colour = grid.values[row, column], model_colour(row.model)
-            panel.plot([step] * len(values), values, "o", color=colour, ms=3.5, alpha=0.7)
-        panel.plot(steps, [grid.mean(row, column) for row in grid.rows], color=INK, lw=1.2)
+            panel.plot([step + 0.22] * len(values), values, "o", color=colour, ms=3.5, alpha=0.7)
+    figure.axes[0].set(ylim=figure.axes[0].get_ylim(), ylabel=grid.what)  # to fit the seeds alone
+    for column, panel in axes.items():
+        means = [grid.mean(row, column) for row in grid.rows]
+        halves = [_half_width(grid.values[row, column]) for row in grid.rows]
+        panel.errorbar(steps, means, halves, fmt="D-", color=INK, ms=3, lw=0.9)
         panel.set(xticks=steps, xlim=(0.5, len(steps) + 0.5), xlabel=across)
-    figure.axes[0].set_ylabel(grid.what)
+    figure.suptitle(get_model(grid.rows[0].model).title)
     return figure
 
 

@@ -61,14 +61,16 @@ class Variants:
         title = get_model(self.model).title
         if not self._covered:
             return f"**{title}.** The runs to compare are missing."
-        gains = [f"{cells[0]} with {self.titles[v]}" for v, cells in self._tested.items()]
-        clear = [f"{self.titles[v]} is {c[2]}" for v, c in self._tested.items() if c[2] != UNCLEAR]
-        lacking = [name for name in self.datasets if name not in self._covered]
+        tests = {self.titles[variant]: cells for variant, cells in self._tested.items()}
+        reference = self.titles[self.reference]
+        clear = [f"{name} is {word}" for name, (*_, word) in tests.items() if word != UNCLEAR]
+        verdict = f"{listed(clear)} than" if clear else "nothing differs clearly from"
+        gains = "; ".join(f"{name}, {gain}" for name, (gain, *_) in tests.items())
+        lacking = [dataset_title(name) for name in self.datasets if name not in self._covered]
         return (
-            f"**{title}.** On {listed(map(dataset_title, self._covered))}, against "
-            f"{self.titles[self.reference]}, accuracy changes by {listed(gains)}. "
-            + (f"Beyond the noise, {listed(clear)}." if clear else "No change is beyond the noise.")
-            + (f" Runs are missing on {listed(map(dataset_title, lacking))}." if lacking else "")
+            f"**{title}: {verdict} {reference}.** Gains in accuracy on "
+            f"{listed(map(dataset_title, self._covered))}: {gains}."
+            + (f" Runs are missing on {listed(lacking)}." if lacking else "")
         )
 
     def smoothing(self) -> str:

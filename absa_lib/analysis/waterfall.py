@@ -10,6 +10,7 @@ from absa_lib.analysis.findings import listed, points
 from absa_lib.analysis.grid import Grid, Row
 from absa_lib.analysis.published import published_scores
 from absa_lib.analysis.scores import Result
+from absa_lib.analysis.tables import span
 from absa_lib.data.catalogue import EDITIONS, dataset_title
 from absa_lib.models import get_model
 from absa_lib.training.protocols import AS_PUBLISHED, HELD_OUT, PROTOCOLS, TEST_PICKED
@@ -20,7 +21,7 @@ STEPS = {
     TEST_PICKED: (TEST_PICKED, "picking the epoch on the test set"),
     AS_PUBLISHED: (AS_PUBLISHED, "the rest of the field's protocol"),
     EDITION: ("On DualGCN's edition", "DualGCN's edition of the data"),
-    BEST: ("The best of those seeds", "taking the best seed"),
+    BEST: ("The best of those seeds", "taking the best seed of {seeds}"),
 }
 """Each step's title, and what it adds to the one before."""
 
@@ -58,8 +59,9 @@ def account(grid: Grid) -> str:
     if np.isnan(levels).any():
         return f"**{title}.** Runs or printed scores are missing."
     printed = np.mean(list(grid.printed.values()))
+    seeds = span([len(grid.values[grid.rows[-2], dataset]) for dataset in datasets])
     steps = [
-        f"{after - before:+.1f} from {STEPS[row.variant][1]}"
+        f"{after - before:+.1f} from {STEPS[row.variant][1].format(seeds=seeds)}"
         for row, (before, after) in zip(grid.rows[1:], pairwise(levels), strict=True)
     ]
     left = printed - levels[-1]

@@ -2,13 +2,17 @@
 
 import json
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from absa_lib.errors import AbsaError, unknown
 
 Value = bool | int | float | str
+
+_kinds: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def number(default: float, least: float = 0, below: float = math.inf) -> Any:
@@ -32,7 +36,7 @@ class Settings:
     """
 
     def __post_init__(self) -> None:
-        kinds = get_type_hints(type(self))
+        kinds = _kinds(type(self))
         for setting in fields(self):
             name, kind, value = setting.name, kinds[setting.name], getattr(self, setting.name)
             least, below = setting.metadata.get("range", (None, None))

@@ -6,11 +6,13 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 import papermill
 from joblib import Parallel, cpu_count, delayed
 from tqdm import tqdm
+from traitlets.config import Config
 
 from absa_lib.errors import AbsaError
 from absa_lib.models import LIBRARY, PAPERS, get_model
@@ -86,7 +88,11 @@ def execute(
     declared = papermill.inspect_notebook(notebook)
     passed = {name: value for name, value in parameters.items() if name in declared}
     try:
-        done = papermill.execute_notebook(notebook, output, passed, cwd=root, progress_bar=False)
+        with TemporaryDirectory() as sockets:
+            # Kernels that start together can pick the same port, so each talks through files.
+            own = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
+            options = {"cwd": root, "progress_bar": False, "config": Config(KernelManager=own)}
+            done = papermill.execute_notebook(notebook, output, passed, **options)
     except papermill.PapermillExecutionError as error:
         raise AbsaError(
             f"{notebook.name} failed at In [{error.exec_count}]: {error.ename}: {error.evalue} "

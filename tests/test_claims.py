@@ -17,7 +17,7 @@ from absa_lib.analysis.power import Power, printed_margin
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.significance import Evidence, model_and_variant
 from absa_lib.analysis.variants import Variants
-from absa_lib.analysis.waterfall import account, waterfall
+from absa_lib.analysis.waterfall import account, on_own_edition, waterfall
 from absa_lib.data.examples import LABELS
 from absa_lib.data.sources import fetch
 from absa_lib.records.packing import pack
@@ -130,6 +130,9 @@ def test_the_waterfall_adds_up_to_the_printed_score():
     grid = waterfall(results, "rag-tcgcn", ["lap14"])
     assert [grid.mean(row, "lap14") for row in grid.rows] == [70, 72, 73.5, 75.5, 77]
     assert "8.8 points below" in account(grid) and "1.8 points stay unexplained" in account(grid)
+    assert "over 2 seeds, against a printed 78.80" in on_own_edition(
+        results, "rag-tcgcn", ["lap14"]
+    )
     assert "missing" in account(waterfall(results[:3], "rag-tcgcn", ["lap14"]))
 
 

@@ -55,6 +55,7 @@ def asgcn(model, sentence, span):
 def structured_weights(sentence, span):
     d, n, p_a = tree_of(sentence), len(sentence.words), span[0]
     s = SPLIT.vocabulary.scores[SPLIT.vocabulary.rows(sentence.words)]
+    s = s if model.config.scores == "lexicon" else 0 * s
     pivotal = [i in span or sentence.tags[i] in {"JJ", "RB", "NN", "CC"} for i in range(n)]
 
     def p(i, j):
@@ -143,6 +144,7 @@ CASES = [
         ],
     }.items()
     for changes in [{}, *MODELS[name].variants.values(), *readings]
+    if changes.get("scores") != "shuffled"  # test_models.py checks what those scores are
     for depth in (1, 3)
 ]
 
@@ -150,11 +152,10 @@ CASES = [
 @pytest.mark.parametrize(("name", "changes"), CASES, ids=str)
 def test_forward_pass_equals_the_equations(name, changes):
     model = fixed_model(small(Setup.closest(MODELS[name]), **changes), SPLIT)
+    sentences = model.view(SPLIT).sentences
     with torch.no_grad():
         expected = [
-            LOOPS[name](
-                model, SPLIT.sentences[aspect.sentence], [*range(aspect.start, aspect.stop)]
-            )
+            LOOPS[name](model, sentences[aspect.sentence], [*range(aspect.start, aspect.stop)])
             for aspect in SPLIT.aspects
         ]
     torch.testing.assert_close(logits_of(model, SPLIT), torch.stack(expected), atol=2e-5, rtol=1e-4)

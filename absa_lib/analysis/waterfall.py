@@ -9,8 +9,8 @@ import numpy as np
 from absa_lib.analysis.findings import listed, points
 from absa_lib.analysis.grid import Grid, Row
 from absa_lib.analysis.published import published_scores
-from absa_lib.analysis.scores import Result
-from absa_lib.analysis.tables import span
+from absa_lib.analysis.scores import Result, score_table, where
+from absa_lib.analysis.tables import estimate, span
 from absa_lib.data.catalogue import EDITIONS, dataset_title
 from absa_lib.models import get_model
 from absa_lib.training.protocols import AS_PUBLISHED, HELD_OUT, PROTOCOLS, TEST_PICKED
@@ -29,7 +29,21 @@ STEPS = {
 def own_edition(model: str, dataset: str) -> str:
     """The files that a model's printed scores fit, if they are not the dataset's own."""
     name = f"{dataset}-corenlp"
-    return name if model == "rag-tcgcn" and name in EDITIONS else ""
+    return name if model in ("rag-tcgcn", "dualgcn") and name in EDITIONS else ""
+
+
+def on_own_edition(results: Sequence[Result], model: str, datasets: Sequence[str]) -> str:
+    """Any `as-published` runs on those files, beside the printed accuracy."""
+    scores, lines = where(score_table(results), model=model, protocol=AS_PUBLISHED), []
+    for dataset in datasets:
+        ours = where(scores, dataset=own_edition(model, dataset)).accuracy
+        if len(ours) and (printed := published_scores(model, dataset)):
+            lines.append(
+                f"Under `as-published`, on DualGCN's edition of {dataset_title(dataset)}, its "
+                f"accuracy is {estimate(ours)} over {len(ours)} seeds, against a printed "
+                f"{printed.accuracy:.2f}."
+            )
+    return " ".join(lines)
 
 
 def waterfall(results: Sequence[Result], model: str, datasets: Sequence[str]) -> Grid:

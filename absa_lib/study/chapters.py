@@ -60,6 +60,12 @@ def parses(lab: Lab, model: str, epochs: int = 0) -> Variants:
     return Variants(model, titles, REPARSED, results, Evidence(results, answers))
 
 
+def planned_editions(lab: Lab, model: str) -> list[Result]:
+    """The `as-published` results that the plan has for a model on its own edition of the data."""
+    names = [name for dataset in lab.datasets if (name := own_edition(model, dataset))]
+    return lab.on(names).planned(model, AS_PUBLISHED) if names else []
+
+
 def protocols(lab: Lab, model: str, epochs: int = 0) -> list[Result]:
     """A model's results under each protocol, and on its own edition of the data."""
     setup = Setup.of(get_model(model)).limited(epochs)

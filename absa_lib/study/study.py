@@ -207,7 +207,10 @@ class Study:
                 groups, kinds = arts_design(fetch(arts_file(data.name).name))
                 labels = data.splits["arts"].labels.tolist()
                 answers[arts_of(data.name)] = Answers(labels, groups, kinds=kinds)
-        columns = {dataset: answers[dataset]._asdict() for dataset in sorted(answers)}
+        columns = {
+            dataset: {name: column for name, column in answers[dataset]._asdict().items() if column}
+            for dataset in sorted(answers)
+        }
         write_text(self.folder / ANSWERS_FILE, json.dumps(columns, separators=(",", ":")) + "\n")
         table = pd.concat([kept, *map(describe, loaded)])
         table = table.sort_values("dataset", kind="stable")

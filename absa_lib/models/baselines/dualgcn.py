@@ -49,6 +49,12 @@ class DualGCN(Model):
         ONE_RECIPE,
         "Training stops early. The code runs 50 epochs.",
     )
+    investigation = (
+        "We found no fault of ours: the network and its regularisers give the authors' values. "
+        "Their script scores the test set every five updates, on their own edition of the data. "
+        "We ran it so on Lap14, still with a plain tree. We have not tried LAL-Parser's "
+        "probabilities, and lack their edition of Twitter."
+    )
     config: DualGCNConfig = DualGCNConfig()
     recipe = Recipe(learning_rate=2e-3, l2=1e-4, batch_size=16, least_epochs=25, patience=10)
 

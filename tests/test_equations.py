@@ -52,10 +52,10 @@ def asgcn(model, sentence, span):
     return model.classifier((h @ g[span].sum(0)).softmax(0) @ h)
 
 
-def structured_weights(sentence, span):
+def structured_weights(sentence, span, scored):
     d, n, p_a = tree_of(sentence), len(sentence.words), span[0]
     s = SPLIT.vocabulary.scores[SPLIT.vocabulary.rows(sentence.words)]
-    s = s if model.config.scores == "lexicon" else 0 * s
+    s = s if scored else 0 * s
     pivotal = [i in span or sentence.tags[i] in {"JJ", "RB", "NN", "CC"} for i in range(n)]
 
     def p(i, j):
@@ -76,7 +76,11 @@ def structured_weights(sentence, span):
 
 def sdtgcn(model, sentence, span):
     config, h = model.config, encode(model, sentence)
-    weights = structured_weights(sentence, span) if config.structured else [tree_of(sentence)] * 2
+    weights = (
+        structured_weights(sentence, span, model.config.scores == "lexicon")
+        if config.structured
+        else [tree_of(sentence)] * 2
+    )
     w_adj, w_sub = (w / (1 + w.abs().sum(1, keepdim=True)) for w in weights)
 
     def aggregate(m, w, x, own):

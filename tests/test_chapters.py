@@ -58,8 +58,10 @@ def test_with_no_runs_they_are_shown_as_missing(project):
 
 
 def test_on_a_readers_file_they_train_what_they_need(project):
-    pd.read_csv(ROOT / "absa_lib/data/sample.csv")[:60].to_csv(project / "mine.csv", index=False)
-    options = {"dataset": "mine.csv", "seeds": 2, "epochs": 1, "deepest": 2, "models": "memnet"}
+    pd.read_csv(ROOT / "absa_lib/data/sample.csv")[:60].to_csv(
+        project / "My, data.csv", index=False
+    )
+    options = {"dataset": "My, data.csv", "seeds": 2, "epochs": 1, "deepest": 2, "models": "memnet"}
     shown = shown_by(CHAPTERS, project, **options)
     for name in ("ablations", "depth", "structure"):
         assert "Gains in accuracy" in shown[name], name

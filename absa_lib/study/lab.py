@@ -1,6 +1,6 @@
 """What a notebook's parameters ask for: some datasets, some seeds, and where runs are kept."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -77,7 +77,7 @@ class Lab:
         return DataSource(self.resources)
 
     def on(self, datasets: Iterable[str]) -> "Lab":
-        """The same, with other datasets by name."""
+        """The same, with other datasets of the catalogue."""
         return replace(self, dataset=",".join(datasets), test="", layout=None)
 
     def narrowed(self, datasets: Iterable[str]) -> "Lab":
@@ -88,14 +88,20 @@ class Lab:
         """The results of a setup on the chosen datasets."""
         return self.all_runs([setup], protocol)
 
-    def all_runs(self, setups: Sequence[Setup], protocol: str = HELD_OUT) -> list[Result]:
-        protocol = trained_under(protocol)
-        cells = (Cell(s.variant, s, name, protocol) for s in setups for name in self.datasets)
+    def all_runs(
+        self, setups: Sequence[Setup], protocol: str = HELD_OUT, only: Container[str] | None = None
+    ) -> list[Result]:
+        """The same for several setups, and perhaps for `only` some of the datasets."""
+        datasets = [name for name in self.datasets if only is None or name in only]
+        cells = (Cell(s.variant, s, d, trained_under(protocol)) for s in setups for d in datasets)
         return self._collect([run for cell in cells for run in self._wanted(cell)])
 
-    def compare(self, models: Sequence[str], epochs: int = 0) -> list[Result]:
+    def compare(
+        self, models: Sequence[str], epochs: int = 0, only: Container[str] | None = None
+    ) -> list[Result]:
         """The `held-out` results of several models, each with its defaults."""
-        return self.all_runs([Setup.of(get_model(model)).limited(epochs) for model in models])
+        setups = [Setup.of(get_model(model)).limited(epochs) for model in models]
+        return self.all_runs(setups, HELD_OUT, only)
 
     def stored(self, models: Sequence[str]) -> list[Result]:
         """The same, as far as the study has them. Nothing is trained."""

@@ -30,7 +30,7 @@ def describe(dataset: Dataset) -> pd.DataFrame:
 
 def _counts(split: Split) -> tuple[float, ...]:
     vocabulary = split.vocabulary
-    words = vocabulary.rows(word for sentence in split.sentences for word in sentence.words)
+    words = split.word_rows()
     labels_of = defaultdict(set)
     for aspect in split.aspects:
         labels_of[aspect.sentence].add(aspect.label)

@@ -83,6 +83,10 @@ class Split:
         """The labels that occur."""
         return sorted({aspect.label for aspect in self.aspects})
 
+    def word_rows(self) -> NDArray[np.int64]:
+        """The vocabulary's row for each token of each sentence."""
+        return self.vocabulary.rows(word for s in self.sentences for word in s.words)
+
     def select(self, examples: Iterable[int]) -> "Split":
         """These examples, with their sentences alone."""
         chosen = [self.aspects[example] for example in examples]

@@ -49,8 +49,7 @@ class ShuffledLexicon(nn.Module):
 
     def __init__(self, train: Split) -> None:
         super().__init__()
-        rows = train.vocabulary.rows(word for s in train.sentences for word in s.words)
-        scores = train.vocabulary.scores[np.unique(rows)]
+        scores = train.vocabulary.scores[np.unique(train.word_rows())]
         listed = np.sort(scores[scores != 0]) if scores.any() else scores
         self.register_buffer("pool", torch.from_numpy(listed))
 

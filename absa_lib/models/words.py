@@ -23,7 +23,7 @@ class TrainingWords(nn.Module):
 
     def __init__(self, train: Split) -> None:
         super().__init__()
-        rows = train.vocabulary.rows(word for s in train.sentences for word in s.words)
+        rows = train.word_rows()
         self.register_buffer("keys", torch.from_numpy(np.unique(train.vocabulary.keys[rows])))
 
     def number(self, train: Split) -> tuple[list[np.ndarray], np.ndarray]:

@@ -70,7 +70,7 @@ def prepare(dataset: str | Path | Source, resources: Resources = DEFAULT_RESOURC
             save_prepared(path, [Dataset(name, splits, source.folds(), origin)])
     prepared = load_prepared(path, name)
     train = prepared.splits["train"]
-    words = train.vocabulary.rows(word for sentence in train.sentences for word in sentence.words)
+    words = train.word_rows()
     warn_of_coverage(name, train.vocabulary.vectors.any(axis=1)[words].mean())
     return prepared
 

@@ -84,9 +84,10 @@ class DGEDT(Model):
     investigation = (
         "We found one cause, the unscaled exchange, and mending it did not close the gap. "
         "The forward pass equals a plain loop over the equations above, but those and the recipe "
-        "are our reading: the released code has a far lower learning rate, with a warm-up, for its "
-        "BERT model. The printed scores may also rest on extra training data. Take this as a weak "
-        "approximation, and not as evidence about the paper."
+        "are our reading. The released code clips gradients and has a far lower learning rate, for "
+        "its BERT model; one run in that direction on Lap14 gained little on validation data, and "
+        "we kept the recipe. The printed scores may also rest on extra training data. Take this as "
+        "a weak approximation, and not as evidence about the paper."
     )
     maths = 2
     config: DGEDTConfig = DGEDTConfig()

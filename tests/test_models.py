@@ -43,6 +43,7 @@ SETUPS = {
     label(name, changes): small(Setup.closest(model), **changes)
     for name, model in MODELS.items()
     for changes in [{}, *model.variants.values(), *switches(model)]
+    if "teacher" not in changes  # see test_compact
 }
 every_setup = pytest.mark.parametrize("setup", SETUPS.values(), ids=SETUPS)
 
@@ -141,7 +142,7 @@ def test_each_switch_changes_the_output(name, changes):
         (name, variant)
         for name, model in MODELS.items()
         for variant in ["default", *model.variants]
-        if name not in FLOORS
+        if name not in FLOORS and not Setup.of(model, variant).teacher
     ],
 )
 def test_overfits_a_tiny_set(name, variant):

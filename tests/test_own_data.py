@@ -167,7 +167,8 @@ def few(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("name", "changes"), [*((name, {}) for name in LIBRARY), ("sdtgcn", {"tune_vectors": True})]
+    ("name", "changes"),
+    [*((name, {}) for name in (*LIBRARY, "compact")), ("sdtgcn", {"tune_vectors": True})],
 )
 def test_every_models_checkpoint_gives_its_probabilities(few, tmp_path, name, changes):
     (data, new), setup = few, small(Setup.of(MODELS[name]), most_epochs=1, **changes)

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 from absa_lib.batching.collate import make_batches
 from absa_lib.data.corpus import Aspect, Sentence
 from absa_lib.errors import AbsaError
-from absa_lib.models import MODELS, model_names, pretrained
+from absa_lib.models import LIBRARY, MODELS, model_names, pretrained
 from absa_lib.models.pretrained import PretrainedEncoder, spelt_out
 from absa_lib.models.setup import Setup
 from absa_lib.records.run import Run
@@ -96,7 +96,7 @@ def test_an_encoder_brings_its_recipe_and_typed_settings_win():
     assert (setup.recipe.schedule, setup.recipe.most_epochs) == ("linear", 9)
     assert setup.variant == "encoder=some/name most_epochs=9"
     assert Setup.stored(plain.model, setup.settings) == setup
-    assert "roberta" not in model_names("all") and model_names("all, RoBERTa")[-1] == "roberta"
+    assert model_names("all, RoBERTa") == [*LIBRARY, "roberta"]
 
 
 def test_the_schedule_rises_then_falls():

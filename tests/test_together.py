@@ -16,6 +16,7 @@ from absa_lib.training.learner import Learner
 from absa_lib.training.trainer import train, train_together
 
 SETUP = small(Setup.of(MODELS["rag-tcgcn"]), learning_rate=0.02, least_epochs=1, patience=2)
+REPLAYED = (*LIBRARY, "compact")
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
@@ -57,7 +58,7 @@ def run_without_values(setup):
     return learner.model
 
 
-@pytest.mark.parametrize("name", LIBRARY)
+@pytest.mark.parametrize("name", REPLAYED)
 def test_a_step_asks_the_device_for_no_value(name):
     model = run_without_values(small(Setup.of(MODELS[name])))
     assert all(weight.grad.is_meta for weight in model.parameters())
@@ -73,7 +74,7 @@ def test_that_check_catches_a_step_that_does():
 
 
 @needs_cuda
-@pytest.mark.parametrize("name", LIBRARY)
+@pytest.mark.parametrize("name", REPLAYED)
 def test_cuda_gives_the_logits_of_a_cpu(name):
     model = fixed_model(small(Setup.of(MODELS[name])), tiny_split())
     expected = model(*make_batches(tiny_split(), model.features, 100)).logits
@@ -82,7 +83,7 @@ def test_cuda_gives_the_logits_of_a_cpu(name):
 
 
 @needs_cuda
-@pytest.mark.parametrize("name", LIBRARY)
+@pytest.mark.parametrize("name", REPLAYED)
 def test_on_cuda_seeds_replayed_together_equal_seeds_run_plainly_apart(name, monkeypatch):
     setup = small(Setup.of(MODELS[name]), most_epochs=4)
     setup = setup.changed({key: 0.0 for key in setup.settings if "dropout" in key})

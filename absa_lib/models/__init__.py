@@ -1,10 +1,10 @@
-"""The two papers' models, every file in `baselines/`, and RoBERTa."""
+"""The two papers' models, every file in `baselines/`, and our own two."""
 
 from importlib import import_module
 from pkgutil import iter_modules
 
 from absa_lib.models import baselines
-from absa_lib.models.registry import MODELS, get_model, model_names
+from absa_lib.models.registry import MODELS, OURS, get_model, model_names
 
 __all__ = ["FLOORS", "LEADING", "LIBRARY", "MODELS", "PAPERS", "get_model", "model_names"]
 
@@ -21,6 +21,7 @@ for _module in iter_modules(baselines.__path__, f"{baselines.__name__}."):
     import_module(_module.name)
 
 LIBRARY = tuple(MODELS)
-"""The library's models that need no pretrained encoder. `MODELS` has every model."""
+"""The two papers' models, their baselines and the floors. `MODELS` has every model."""
 
-import_module(f"{__name__}.roberta")
+for _name in OURS:
+    import_module(f"{__name__}.{_name}")

@@ -20,6 +20,8 @@ from absa_lib.models.settings import Recipe, Settings, Value
 
 DEFAULT = "default"
 """The variant that changes nothing."""
+ON_ROBERTA = "on-roberta"
+"""The variant with RoBERTa-base for its encoder."""
 
 # Departures that several baselines share.
 COMMON_RECIPE = "The recipe is ASGCN's, our common choice for the models with no authors' code."
@@ -48,6 +50,8 @@ class Output:
     states: Sequence[Tensor] = ()
     """The encoder's states, then each graph layer's. Whole only if the batch is `unfocused`."""
     auxiliary_loss: Tensor | float = 0.0
+    members: Sequence[Tensor] = ()
+    """An ensemble's logits, one by one. Each is then trained to be right by itself."""
 
 
 class Model(nn.Module):
@@ -94,7 +98,8 @@ class Model(nn.Module):
 
     @classmethod
     def variant_names(cls) -> list[str]:
-        return [DEFAULT, *cls.variants, *["depth-N"] * hasattr(cls.config, "depth")]
+        general = {"depth-N": "depth", ON_ROBERTA: "encoder"}
+        return [DEFAULT, *cls.variants, *(v for v, s in general.items() if hasattr(cls.config, s))]
 
     def view(self, split: Split) -> Split:
         """A split as this model is to see it."""

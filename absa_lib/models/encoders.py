@@ -45,11 +45,13 @@ class SentenceEncoder(nn.Module):
         dropout: float,
         *,
         both_ways: bool = True,
+        word_dropout: float = 0.0,
         tune_vectors: bool = False,
         tags: bool = False,
         offsets: bool = False,
     ) -> None:
         super().__init__()
+        self.word_dropout = nn.Dropout1d(word_dropout)  # it takes each token for a channel
         self.corrections = WordCorrections(train) if tune_vectors else None
         self.tags = nn.Embedding(len(TAG_NUMBERS) + 1, EXTRA_WIDTH) if tags else None
         self.offsets = nn.Embedding(2 * FARTHEST + 1, EXTRA_WIDTH) if offsets else None
@@ -61,6 +63,7 @@ class SentenceEncoder(nn.Module):
         x = batch.vectors()
         if self.corrections is not None:
             x = x + self.corrections(batch)
+        x = self.word_dropout(x)
         if self.tags is not None:
             x = torch.cat([x, self.tags(batch.tags)], dim=-1)
         if self.offsets is not None:
@@ -71,7 +74,7 @@ class SentenceEncoder(nn.Module):
 
 
 def chosen_encoder(
-    config: Any, train: Split, **options: bool
+    config: Any, train: Split, **options: Any
 ) -> SentenceEncoder | PretrainedEncoder:
     """The config's BiLSTM or, mapped to that one's width, its pretrained `encoder`."""
     if not config.encoder:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from absa_lib.models.base import Model
 
 MODELS: dict[str, type["Model"]] = {}
+OURS = ("compact", "roberta")
+"""What we offer in place of the papers' models."""
 
 
 def get_model(name: str) -> type["Model"]:
@@ -21,8 +23,8 @@ def get_model(name: str) -> type["Model"]:
 
 
 def model_names(typed: str) -> list[str]:
-    """From names joined by commas. `all` is every model that needs no pretrained encoder."""
-    every = [name for name, model in MODELS.items() if not getattr(model.config, "encoder", "")]
+    """From names joined by commas. `all` is every model but `OURS`."""
+    every = [name for name in MODELS if name not in OURS]
     parts = filter(None, map(str.strip, typed.lower().split(",")))
     names = (name for part in parts for name in (every if part == "all" else [part]))
     return list(dict.fromkeys(get_model(name).name for name in names))

@@ -68,6 +68,20 @@ class Recipe(Settings):
     """Matrices start from Xavier's uniform distribution, U(-0.01, 0.01) or PyTorch's defaults."""
     clip: float = number(0.0)
     """The greatest norm of a gradient. 0 leaves it as it is."""
+    averaging: float = number(0.0)
+    """The weights that are scored and kept are a moving average, over about this many epochs."""
     least_epochs: int = number(10, least=1)
     patience: int = number(5, least=1)
     most_epochs: int = number(50, least=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaughtRecipe(Recipe):
+    """A model whose recipe is one of these can also learn from examples that a teacher labels."""
+
+    teacher: str = ""
+    """A Hugging Face encoder's name or folder. It is first fine-tuned as the model `roberta`."""
+    other_spans: int = number(2)
+    """The most runs of nouns, besides a sentence's aspects, that the teacher labels."""
+    recombinations: int = number(2)
+    """New sentences of two clauses that the teacher labels, for each training sentence."""

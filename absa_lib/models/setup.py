@@ -8,11 +8,12 @@ from typing import Any
 
 from absa_lib.data.corpus import Split
 from absa_lib.errors import AbsaError, unknown
-from absa_lib.models.base import DEFAULT, Model
-from absa_lib.models.hub import resolved
+from absa_lib.models.base import DEFAULT, ON_ROBERTA, Model
+from absa_lib.models.hub import ROBERTA, resolved
 from absa_lib.models.pretrained import FINE_TUNING, PretrainedConfig
 from absa_lib.models.registry import MODELS
-from absa_lib.models.settings import Recipe, Settings, Value, as_typed
+from absa_lib.models.roberta import RoBERTa
+from absa_lib.models.settings import Recipe, Settings, TaughtRecipe, Value, as_typed
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,12 @@ class Setup:
 
     @classmethod
     def of(cls, model: type[Model], variant: str = DEFAULT) -> "Setup":
-        """A model's defaults, changed by a variant: one of the model's own, or `depth-N`."""
+        """A model's defaults, changed by a variant: its own, `depth-N` or `on-roberta`."""
         setup = cls.closest(model).changed(model.adopted)
         if depth := re.fullmatch(r"depth-(\d+)", variant):
             return setup.changed({"depth": int(depth[1])})
+        if variant == ON_ROBERTA:
+            return setup.with_encoder(ROBERTA)
         variants = {DEFAULT: {}, **model.variants}
         if variant not in variants:
             raise unknown(f"variant of {model.name}", variant, model.variant_names())
@@ -52,7 +55,7 @@ class Setup:
     @cached_property
     def assumed(self) -> dict[str, Value]:
         """What a record that is older than a setting is taken to have used."""
-        return asdict(type(self.config)()) | asdict(Recipe())
+        return asdict(type(self.config)()) | asdict(type(self.recipe)())
 
     @property
     def encoder(self) -> str:
@@ -60,9 +63,21 @@ class Setup:
         return self.config.encoder if isinstance(self.config, PretrainedConfig) else ""
 
     @property
+    def teacher(self) -> "Setup | None":
+        """The model that is fine-tuned first, to label more examples for this one."""
+        if isinstance(self.recipe, TaughtRecipe) and self.recipe.teacher:
+            return Setup.of(RoBERTa).changed({"encoder": self.recipe.teacher})
+        return None
+
+    @property
+    def fine_tunes(self) -> bool:
+        """Whether a run trains a pretrained encoder, as its own or as its teacher."""
+        return bool(self.encoder or self.teacher)
+
+    @property
     def variant(self) -> str:
         """The name that `of` knows these settings by, or else how they differ from the default."""
-        names = [DEFAULT, *self.model.variants]
+        names = [DEFAULT, *self.model.variants, *[ON_ROBERTA] * bool(self.encoder)]
         if "depth" in self.settings:
             names.append(f"depth-{self.settings['depth']}")
         for name in names:
@@ -81,9 +96,11 @@ class Setup:
             if name not in self.settings:
                 raise unknown(f"setting of {self.model.name}", name, self.settings)
         changes = {name: as_typed(value, self.settings[name]) for name, value in changes.items()}
-        if encoder := changes.get("encoder"):
-            changes = ({} if self.encoder else FINE_TUNING) | changes
-            changes["encoder"] = resolved(encoder) if isinstance(encoder, str) else encoder
+        if changes.get("encoder") and not self.encoder:
+            changes = FINE_TUNING | changes
+        for name in ("encoder", "teacher"):
+            if isinstance(folder := changes.get(name), str):
+                changes[name] = resolved(folder)
         config = {name: value for name, value in changes.items() if hasattr(self.config, name)}
         recipe: dict[str, Any] = {
             name: value for name, value in changes.items() if name not in config

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from absa_lib.data.corpus import RESOURCES
+from absa_lib.files import digest
 from absa_lib.models.hub import folder_identity
 from absa_lib.models.setup import Setup
 from absa_lib.records.record import Record
@@ -26,9 +27,13 @@ class Run:
 
     @property
     def data(self) -> dict[str, str]:
-        """The provenance, less the resources that the model does not use; and `folder_identity`."""
+        """The provenance, less the resources that the model does not use; and its encoders."""
         unused = set(RESOURCES) - set(self.setup.model.resources)
         used = {name: value for name, value in self.provenance.items() if name not in unused}
+        if teacher := self.setup.teacher:
+            # Its settings are not among the student's. A new one at its default changes nothing.
+            own = sorted(teacher.settings.items() - teacher.assumed.items())
+            used["teacher"] = digest(teacher.model.maths, own, folder_identity(teacher.encoder))
         return used | folder_identity(self.setup.encoder)
 
     def matches(self, record: Record) -> bool:

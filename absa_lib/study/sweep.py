@@ -50,7 +50,7 @@ def sweep(
     deadline = time.monotonic() + 60 * (math.inf if compute.minutes is None else compute.minutes)
     if not (wanted := lacking(dict.fromkeys(runs))):
         return 0
-    if any(run.setup.encoder for run in wanted):
+    if any(run.setup.fine_tunes for run in wanted):
         compute = compute.for_encoders()
     todo = deque(breadth_first(wanted, compute.seeds_together()))
     datasets = {name: load(name) for name in dict.fromkeys(run.dataset for run in wanted)}

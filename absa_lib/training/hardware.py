@@ -40,7 +40,7 @@ class Hardware:
         return cls(torch.device(device), bfloat16=False)
 
     def suited_to(self, setup: Setup) -> "Hardware":
-        return replace(self, every_thread=bool(setup.encoder))
+        return replace(self, every_thread=setup.fine_tunes)
 
     def describe(self) -> dict[str, str]:
         on_gpu = self.device.type == "cuda"
@@ -59,7 +59,7 @@ class Hardware:
         Even they have none where the host cuts word pieces, or changes the learning rate.
         """
         fixed = (
-            in_library(setup.model) and not setup.encoder and setup.recipe.schedule == "constant"
+            in_library(setup.model) and not setup.fine_tunes and setup.recipe.schedule == "constant"
         )
         return CudaLane(seed, self.device, fixed) if self.device.type == "cuda" else Lane(seed)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from jaxtyping import Float
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.optim.lr_scheduler import LambdaLR
@@ -14,6 +15,7 @@ from absa_lib.batching.batch import Batch
 from absa_lib.batching.collate import make_batches
 from absa_lib.data.corpus import Split
 from absa_lib.models.setup import Setup
+from absa_lib.training.averaging import MovingAverage
 from absa_lib.training.hardware import Hardware
 from absa_lib.training.lane import Lane
 from absa_lib.training.metrics import Scores, confusion, score
@@ -30,16 +32,30 @@ class Learner:
     """Build and use it within its lane's turn. Every split but `train` can be scored."""
 
     def __init__(
-        self, setup: Setup, splits: Mapping[str, Split], seed: int, hardware: Hardware, lane: Lane
+        self,
+        setup: Setup,
+        splits: Mapping[str, Split],
+        seed: int,
+        hardware: Hardware,
+        lane: Lane,
+        targets: Float[Tensor, "examples classes"] | None = None,
     ) -> None:
+        """`targets` are probabilities, to learn in place of the training set's labels."""
         device, train = hardware.device, splits["train"]
         self.recipe, self.splits, self.lane = setup.recipe, splits, lane
         self.model = setup.build(train).to(device)
-        self.predictor = Predictor(self.model, hardware, train.classes)
+        self.targets = targets
         self.rng = np.random.default_rng(seed)
         self.batches = make_batches(
             self.model.view(train), self.model.features, self.recipe.batch_size, device, self.rng
         )
+        self.average = None
+        if self.recipe.averaging:
+            updates = self.recipe.averaging * len(self.batches)
+            with torch.random.fork_rng([]):  # so averaging leaves the training as it is
+                self.average = MovingAverage(self.model, setup.build(train).to(device), updates)
+        scored = self.average.model if self.average else self.model
+        self.predictor = Predictor(scored, hardware, train.classes)
         self.watched = {
             name: self.predictor.batches(split) for name, split in splits.items() if name != "train"
         }
@@ -85,8 +101,10 @@ class Learner:
             self.model.train()
         with self.predictor.hardware.autocast():
             output = self.model(batch)
-        loss: Tensor = cross_entropy(output.logits.float(), batch.labels) + output.auxiliary_loss
-        return loss
+        targets = batch.labels if self.targets is None else self.targets[batch.examples]
+        members = output.members or [output.logits]
+        errors = torch.stack([cross_entropy(logits.float(), targets) for logits in members])
+        return errors.mean() + output.auxiliary_loss
 
     def _update(self, batch: Batch, number: int) -> None:
         loss = self.loss(batch)
@@ -95,6 +113,8 @@ class Learner:
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.recipe.clip, foreach=True)
         self.optimiser.step()
         self.optimiser.zero_grad()
+        if self.average:
+            self.average.update()
         if self.schedule:
             self.schedule.step()
         self.losses[number].copy_(loss.detach())

@@ -17,6 +17,7 @@ from absa_lib.training.learner import Learner
 from absa_lib.training.metrics import Scores
 from absa_lib.training.predictor import Predictor
 from absa_lib.training.protocols import AS_PUBLISHED, HELD_OUT, UPDATES_PER_TEST, trained_under
+from absa_lib.training.teaching import taught
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,9 @@ class _Course:
         splits = {"train": dataset.splits["train"], "test": dataset.splits["test"]}
         if not self.as_published:
             splits["train"], splits["validation"] = dataset.hold_out(seed)
-        learner, recipe = Learner(setup, splits, seed, hardware, lane), setup.recipe
+        shown = not self.bar.disable
+        splits["train"], targets = taught(setup, splits["train"], seed, hardware, lane, shown)
+        learner, recipe = Learner(setup, splits, seed, hardware, lane, targets), setup.recipe
         run_epoch = self._as_published_epoch if self.as_published else self._held_out_epoch
         best, best_epoch = -math.inf, 0
         for epoch in range(1, recipe.most_epochs + 1):
@@ -108,7 +111,7 @@ class _Course:
             self.bar.update()
             if epoch >= recipe.least_epochs and epoch - best_epoch >= recipe.patience:
                 break
-        learner.model.load_state_dict(self.kept)
+        learner.predictor.model.load_state_dict(self.kept)
         return Trained(learner.predictor, self.kept_epoch, dict(self.curve))
 
     def _held_out_epoch(self, learner: Learner, epoch: int) -> Generator[None, None, float]:
@@ -152,4 +155,5 @@ class _Course:
     def _keep_if_best(self, learner: Learner, merit: float, epoch: int) -> None:
         if merit > self.kept_merit:
             self.kept_merit, self.kept_epoch = merit, epoch
-            self.kept = {name: value.clone() for name, value in learner.model.state_dict().items()}
+            weights = learner.predictor.model.state_dict()
+            self.kept = {name: value.clone() for name, value in weights.items()}

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from distributed import LocalCluster
-from helpers import small, tiny_dataset
+from helpers import small, tiny_dataset, tiny_encoder
 
 from absa_lib.errors import AbsaError
 from absa_lib.models import MODELS
@@ -68,6 +68,20 @@ def test_seeds_in_groups_give_the_records_of_seeds_apart(tmp_path, expected):
     assert groups == [RUNS[:3], deeper[:3], RUNS[3:], deeper[3:]]
     assert run_sweep(RUNS, tmp_path, together=3) == len(RUNS)
     assert curves(tmp_path) == expected
+
+
+def test_a_run_with_an_encoder_comes_last_and_leaves_the_others_together(tmp_path, monkeypatch):
+    groups, execute = [], Job.__call__
+
+    def watched(job, *arguments):
+        groups.append(job.runs)
+        return execute(job, *arguments)
+
+    monkeypatch.setattr(Job, "__call__", watched)
+    monkeypatch.setattr(Compute, "seeds_together", lambda self: self.together or 20)  # as on a GPU
+    heavy = [replace(run, setup=SETUP.with_encoder(tiny_encoder()).limited(1)) for run in RUNS[:2]]
+    assert run_sweep(heavy + RUNS[:2], tmp_path) == 4
+    assert groups == [RUNS[:2], heavy[:1], heavy[1:]]
 
 
 def test_an_interrupted_sweep_resumes_to_the_same_results(tmp_path, monkeypatch, expected):

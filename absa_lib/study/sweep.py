@@ -42,48 +42,65 @@ def sweep(
     """Train what is missing, and return how many runs that was.
 
     Each record is stored as its group ends. A failed run is reported once the others are done.
+    Runs that fine-tune an encoder come last, since they leave no room for others beside them.
     """
-
-    def lacking(runs: Iterable[Run]) -> list[Run]:
-        return [run for run in runs if run in keep or not store.find(run)]
-
     deadline = time.monotonic() + 60 * (math.inf if compute.minutes is None else compute.minutes)
-    if not (wanted := lacking(dict.fromkeys(runs))):
+    work = _Sweep(store, keep, deadline)
+    if not (wanted := work.lacking(dict.fromkeys(runs))):
         return 0
-    if any(run.setup.fine_tunes for run in wanted):
-        compute = compute.for_encoders()
-    todo = deque(breadth_first(wanted, compute.seeds_together()))
     datasets = {name: load(name) for name in dict.fromkeys(run.dataset for run in wanted)}
     store.prepare_folder()
-    running: dict[Future[Outcomes], list[Run]] = {}
-    trained, failures = 0, []
-    with (
-        compute.pool(len(todo), progress) as pool,
-        tqdm(
-            desc="Training", total=len(wanted), unit="run", smoothing=0, disable=not progress
-        ) as bar,
-    ):
-        while True:
-            while todo and len(running) < pool.size() and time.monotonic() < deadline:
-                group = lacking(planned := todo.popleft())  # another sweep may have got there first
-                bar.update(len(planned) - len(group))
-                if group:
-                    job = Job(group, datasets[group[0].dataset], compute.device, frozenset(keep))
-                    running[pool.submit(job)] = group
-            if not running:
-                break
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                group, error = running.pop(future), future.exception()
-                outcomes = [error] * len(group) if error else future.result()
-                for run, outcome in zip(group, outcomes, strict=True):
-                    if isinstance(outcome, Finished):
-                        trained += store.add({run: outcome.record})
-                        if run in keep:
-                            keep[run](outcome)
-                    else:
-                        failures.append(f"{run}: {type(outcome).__name__}: {outcome}")
-                bar.update(len(group))
-    if failures:
-        count = f"{len(failures)} of {trained + len(failures)} runs failed."
-        raise AbsaError("\n".join([count, *failures]))
-    return trained
+    with tqdm(
+        desc="Training", total=len(wanted), unit="run", smoothing=0, disable=not progress
+    ) as bar:
+        for fine_tunes, suited in ((False, compute), (True, compute.for_encoders())):
+            if some := [run for run in wanted if run.setup.fine_tunes == fine_tunes]:
+                work.train(some, datasets, suited, bar)
+    if work.failures:
+        count = f"{len(work.failures)} of {work.trained + len(work.failures)} runs failed."
+        raise AbsaError("\n".join([count, *work.failures]))
+    return work.trained
+
+
+class _Sweep:
+    """Keeps a pool busy until the deadline, and stores what comes back."""
+
+    def __init__(self, store: Store, keep: Keepers, deadline: float) -> None:
+        self.store, self.keep, self.deadline = store, keep, deadline
+        self.trained = 0
+        self.failures: list[str] = []
+
+    def lacking(self, runs: Iterable[Run]) -> list[Run]:
+        return [run for run in runs if run in self.keep or not self.store.find(run)]
+
+    def train(
+        self, runs: list[Run], datasets: Mapping[str, Dataset], compute: Compute, bar: "tqdm[int]"
+    ) -> None:
+        todo = deque(breadth_first(runs, compute.seeds_together()))
+        running: dict[Future[Outcomes], list[Run]] = {}
+        with compute.pool(len(todo), progress=not bar.disable) as pool:
+            while True:
+                while todo and len(running) < pool.size() and time.monotonic() < self.deadline:
+                    planned = todo.popleft()
+                    group = self.lacking(planned)  # another sweep may have got there first
+                    bar.update(len(planned) - len(group))
+                    if group:
+                        dataset = datasets[group[0].dataset]
+                        job = Job(group, dataset, compute.device, frozenset(self.keep))
+                        running[pool.submit(job)] = group
+                if not running:
+                    break
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    group, error = running.pop(future), future.exception()
+                    outcomes = [error] * len(group) if error else future.result()
+                    for run, outcome in zip(group, outcomes, strict=True):
+                        self._take(run, outcome)
+                    bar.update(len(group))
+
+    def _take(self, run: Run, outcome: Finished | BaseException) -> None:
+        if isinstance(outcome, Finished):
+            self.trained += self.store.add({run: outcome.record})
+            if run in self.keep:
+                self.keep[run](outcome)
+        else:
+            self.failures.append(f"{run}: {type(outcome).__name__}: {outcome}")

@@ -83,7 +83,7 @@ def test_a_rebuilt_table_and_its_exports():
     assert "asgcn,authors' code,held-out,lap14,accuracy,3,71.00,68.52,73.48" in csv
     assert "asgcn,authors' code,held-out,twitter,accuracy,0,,," in csv
     assert r"held-out & 0 to 3 & 71.0 $\pm$ 2.5 & 80.0 & missing" in latex
-    assert "for a ranking are missing" in comparison.leaders(table, [])
+    assert "for a ranking are missing" in comparison.leaders(RESULTS, ["asgcn"], {"twitter": None})
 
 
 @pytest.mark.parametrize(("rest14", "flagged"), [(75, True), (76, False)])

@@ -102,6 +102,8 @@ def test_every_page_renders_offline(book):
     assert not [name for name in text if "nan" in text[name].lower().split()]
 
     assert "class Trilinear" in text["mgan"] and "approximation" in text["agcn"]
+    assert text["dgedt"].count("We found one cause") == 1 and "def trade" in text["dgedt"]
+    assert "We found no fault of ours" in text["sdtgcn"]
     assert "DualGCN (tree)" in text["comparison"] and "sdtgcn-table-4.tex" in text["comparison"]
     verdicts = pd.read_csv(book / "results/claims.csv")
     assert all(claim in text["verdicts"] for claim in verdicts.claim)

@@ -14,7 +14,7 @@ from absa_lib.analysis.published import published_scores
 from absa_lib.analysis.scores import collapse_warnings, summarise, where
 from absa_lib.analysis.significance import model_and_variant
 from absa_lib.data.catalogue import BENCHMARKS, PUBLIC
-from absa_lib.models import LIBRARY, MODELS, PAPERS
+from absa_lib.models import LIBRARY, MODELS
 from absa_lib.models.base import Fidelity
 from absa_lib.study.lab import Lab
 from absa_lib.study.readme import readme_block
@@ -60,9 +60,8 @@ def test_the_yardstick_reaches_its_printed_accuracy(dataset):
     assert row.accuracy >= published_scores("asgcn", dataset).accuracy - 1.5
 
 
-def test_a_baseline_far_under_its_printed_scores_says_what_was_found():
-    baselines = [name for name in LIBRARY if name not in PAPERS]
-    table = comparison.estimates(Lab(train=False).compare(baselines), baselines, BENCHMARKS)
+def test_a_model_far_under_its_printed_scores_says_what_was_found():
+    table = comparison.estimates(Lab(train=False).compare(LIBRARY), LIBRARY, BENCHMARKS)
     assert [name for name in comparison.far_short(table) if not MODELS[name].investigation] == []
 
 

@@ -8,6 +8,7 @@ from scipy import stats
 from test_analysis import TEMPLATE
 
 from absa_lib.analysis.answers import Answers
+from absa_lib.analysis.comparison import leaders
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.significance import Effect, against, holm
 from absa_lib.records.packing import pack
@@ -61,7 +62,12 @@ def test_the_table_pairs_seeds_and_shows_what_is_missing():
 
     rights = {"asgcn": [60, 61, 62], "cdt": [90, 91, 92, 0], "ian": [62, 58, 62], "aoa": [99]}
     results = [run(m, seed, n) for m, ns in rights.items() for seed, n in enumerate(ns)]
-    table = against(results, list(rights), "asgcn", {"lap14": Answers([0] * 100, range(100))})
+    answers = {"lap14": Answers([0] * 100, range(100))}
+    table = against(results, list(rights), "asgcn", answers)
     assert table.Model.tolist() == ["CDT", "IAN", "AOA"]
     assert table.Verdict.tolist() == ["better", "no clear difference", ""]
     assert [cell.split()[0] for cell in table.iloc[:, 2]] == ["+30.0", "-0.3", "missing"]
+    text = leaders([*results, run("sdtgcn", 0, 50)], [*rights, "sdtgcn", "ram"], answers)
+    assert "AOA at 99.0, CDT at 68.2 and ASGCN at 61.0. SDTGCN is number 5, at 50.0." in text
+    assert "Of the 2 tested against ASGCN, 1 is clearly better and none is clearly worse." in text
+    assert text.endswith("1 to 4. Runs are missing for 1 more.")

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from absa_lib.analysis.findings import listed
+from absa_lib.analysis.findings import counted, listed
 from absa_lib.analysis.intervals import LEVEL, Interval
 from absa_lib.analysis.published import published_scores
 from absa_lib.analysis.significance import Effect, Evidence, model_and_variant
@@ -134,10 +134,7 @@ class Verdicts(list[Verdict]):
     def tally(self, paper: str) -> str:
         if not (counts := Counter(verdict.word for verdict in self.on(paper))):
             return f"The claims of {get_model(paper).title} are missing."
-        parts = [
-            f"{counts[word] or 'none'} {'are' if counts[word] > 1 else 'is'} {word}"
-            for word in (SUPPORTED, CONTRADICTED, INCONCLUSIVE)
-        ]
+        parts = [counted(counts[word], word) for word in (SUPPORTED, CONTRADICTED, INCONCLUSIVE)]
         lacking = f" Runs are missing for {counts[MISSING]}." if counts[MISSING] else ""
         return f"Of {get_model(paper).title}'s {counts.total()} claims, {listed(parts)}.{lacking}"
 

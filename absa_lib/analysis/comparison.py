@@ -1,18 +1,20 @@
 """Many models side by side: the papers' main tables rebuilt, and what stands out in them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from absa_lib.analysis.findings import listed
+from absa_lib.analysis.answers import Answers
+from absa_lib.analysis.findings import counted, listed
 from absa_lib.analysis.intervals import t_interval
 from absa_lib.analysis.published import MAIN_TABLES, main_table, published_scores
 from absa_lib.analysis.scores import METRICS, Result, score_table
+from absa_lib.analysis.significance import BETTER, WORSE, against
 from absa_lib.analysis.tables import MISSING, NONE, model_columns, span
 from absa_lib.data.catalogue import dataset_title
-from absa_lib.models import get_model
+from absa_lib.models import PAPERS, get_model
 from absa_lib.models.base import DEFAULT
 from absa_lib.training.protocols import HELD_OUT, TEST_PICKED
 
@@ -127,32 +129,37 @@ def shortfall(results: Sequence[Result], model: str, datasets: Sequence[str]) ->
     )
 
 
-def leaders(table: pd.DataFrame, of_interest: Sequence[str]) -> str:
-    """Who leads in mean `held-out` accuracy, and where some models stand."""
-    everyone = accuracies(table, HELD_OUT)
-    means = everyone.dropna().mean(axis=1).sort_values(ascending=False)
+def leaders(
+    results: Sequence[Result],
+    models: Sequence[str],
+    answers: Mapping[str, Answers | None],
+    reference: str = "asgcn",
+) -> str:
+    """Who leads in mean `held-out` accuracy, where the papers' models stand, and what is clear."""
+    table = estimates(results, models, list(answers))
+    means = accuracies(table, HELD_OUT).dropna().mean(axis=1).sort_values(ascending=False)
     if means.empty:
         return "The runs for a ranking are missing."
-
-    def named(model: str) -> str:
-        return f"{get_model(model).title} ({means[model]:.1f})"
-
-    places = [
-        f"{named(model)} is number {list(means.index).index(model) + 1}"
-        for model in of_interest
-        if model in means
+    best = (f"{get_model(model).title} at {means[model]:.1f}" for model in means.index[:3])
+    sentences = [
+        f"By mean `held-out` accuracy over {listed(map(dataset_title, answers))}, the best of "
+        f"{len(means)} models are {listed(best)}.",
+        *(
+            f"{get_model(model).title} is number {place}, at {means[model]:.1f}."
+            for place, model in enumerate(means.index, 1)
+            if model in PAPERS and place > 3
+        ),
     ]
-    text = (
-        f"By mean `held-out` accuracy over {listed(map(dataset_title, everyone.columns))}, the "
-        f"best of {len(means)} models are {listed(map(named, means.index[:3]))}."
-    )
-    if places:
-        text += f" {listed(places)}."
+    verdicts = [word for word in against(results, models, reference, answers).Verdict if word]
+    if verdicts:
+        clear = (counted(verdicts.count(word), f"clearly {word}") for word in (BETTER, WORSE))
+        title = get_model(reference).title
+        sentences.append(f"Of the {len(verdicts)} tested against {title}, {listed(clear)}.")
     seeds = table.seeds[(table.score == HELD_OUT) & table.model.isin(means.index)]
-    text += f" Seeds for each model and dataset: {span(seeds)}."
-    if len(means) < len(everyone):
-        text += f" Runs are missing for {len(everyone) - len(means)} more."
-    return text
+    sentences.append(f"Seeds for each model and dataset: {span(seeds)}.")
+    if len(means) < len(models):
+        sentences.append(f"Runs are missing for {len(models) - len(means)} more.")
+    return " ".join(sentences)
 
 
 def rank_agreement(table: pd.DataFrame) -> pd.DataFrame:

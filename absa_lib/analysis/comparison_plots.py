@@ -12,6 +12,7 @@ from absa_lib.analysis.findings import listed
 from absa_lib.analysis.plots import MARKERS
 from absa_lib.analysis.scores import Result, score_table, where
 from absa_lib.analysis.style import INK, mark_missing, model_colour, model_label, panels
+from absa_lib.analysis.tables import MISSING
 from absa_lib.data.catalogue import dataset_title
 from absa_lib.models import PAPERS
 from absa_lib.training.protocols import HELD_OUT, TEST_PICKED
@@ -30,9 +31,13 @@ def dot_plot(results: Sequence[Result], models: Sequence[str], dataset: str) -> 
         colour = model_colour(model)
         for protocol, face, shift in ((HELD_OUT, colour, 0.12), (TEST_PICKED, "none", -0.16)):
             x = where(scores, model=model, dataset=dataset, protocol=protocol).accuracy
-            panel.plot(x, [row + shift] * len(x), MARKERS[protocol], mfc=face, mec=colour, ms=4.5)
-        if x.empty:
-            panel.text(0.01, row, "missing", va="center", transform=panel.get_yaxis_transform())
+            if drawn := len(x) and model != "majority":  # it would crowd the others into a corner
+                panel.plot(
+                    x, [row + shift] * len(x), MARKERS[protocol], mfc=face, mec=colour, ms=4.5
+                )
+        if not drawn:
+            text = f"{x.mean():.1f}" if len(x) else MISSING
+            panel.text(0.01, row, text, va="center", transform=panel.get_yaxis_transform())
     printed = accuracies(table, PUBLISHED)[dataset][order]
     panel.plot(printed.to_numpy(), range(len(order)), "|", color=INK, ms=10, mew=2)
     panel.set_yticks(range(len(order)), map(model_label, order))
@@ -85,7 +90,7 @@ def against_cost(table: pd.DataFrame, seconds: pd.Series, what: str) -> Figure:
         return figure
     best = points[points.y == points.y.cummax()]
     panel.step(best.x, best.y, where="post", color="#bbbbbb", lw=1, zorder=1)
-    panel.scatter(points.x, points.y, c=list(map(model_colour, points.index)), zorder=2)
+    marks = panel.scatter(points.x, points.y, c=list(map(model_colour, points.index)), zorder=2)
     panel.set(xscale="log", xlabel=what, ylabel="Mean held-out accuracy (%)")
     panel.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter=ScalarFormatter())
     panel.xaxis.set_minor_formatter(NullFormatter())
@@ -94,5 +99,7 @@ def against_cost(table: pd.DataFrame, seconds: pd.Series, what: str) -> Figure:
         panel.text(x, y, model_label(model), size=8, weight=_weight(model))
         for model, x, y in points.itertuples()
     ]
-    adjust_text(labels, ax=panel, iter_lim=200, arrowprops={"arrowstyle": "-", "color": "#999999"})
+    figure.draw_without_rendering()  # labels are placed in pixels, so the layout must be final
+    line = {"arrowstyle": "-", "color": "#999999"}
+    adjust_text(labels, objects=marks, ax=panel, expand=(1.15, 1.4), iter_lim=200, arrowprops=line)
     return figure

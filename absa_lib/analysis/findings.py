@@ -27,6 +27,10 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def counted(count: int, state: str) -> str:
+    return f"{count or 'none'} {'are' if count > 1 else 'is'} {state}"
+
+
 def points(gap: float) -> str:
     return f"{abs(gap):.1f} points {'below' if gap < 0 else 'above'}"
 

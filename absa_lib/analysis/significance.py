@@ -20,7 +20,7 @@ from absa_lib.records.record import Record
 from absa_lib.training.protocols import HELD_OUT
 
 TESTED = ("Gain (95% interval)", "p", "Verdict")
-UNCLEAR = "no clear difference"
+BETTER, WORSE, UNCLEAR = "better", "worse", "no clear difference"
 
 
 class Variance(NamedTuple):
@@ -162,7 +162,7 @@ def tested(gains: Mapping[str, Effect | None]) -> dict[str, list[str]]:
     found = {name: effect for name, effect in gains.items() if effect}
     cells = {name: [MISSING, "", ""] for name in gains}
     for name, p in holm({name: effect.p_value for name, effect in found.items()}).items():
-        verdict = UNCLEAR if p >= 1 - LEVEL else "better" if found[name].mean > 0 else "worse"
+        verdict = UNCLEAR if p >= 1 - LEVEL else BETTER if found[name].mean > 0 else WORSE
         cells[name] = [str(found[name].interval()), f"{p:.3f}" if p >= 1e-3 else "<0.001", verdict]
     return cells
 

@@ -121,7 +121,7 @@ def readings(search: Search) -> pd.DataFrame:
 def settings(setup: Setup) -> pd.DataFrame:
     """The model's settings beside its recipe."""
     columns = (
-        [f"{name} = {value}" for name, value in asdict(part).items()]
+        [f"{name} = {value}" for name, value in asdict(part).items() if value != ""]
         for part in (setup.config, setup.recipe)
     )
     return pd.DataFrame(zip_longest(*columns, fillvalue=""), columns=["Model", "Recipe"])

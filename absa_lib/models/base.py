@@ -30,6 +30,14 @@ DESCRIBED = (
     "We found no code, and did not have the paper. Every equation and setting is our reading of "
     "a short description, on ASGCN's encoder and recipe."
 )
+# What the search for a fault of ours found in both papers' models.
+NO_FAULT_FOUND = (
+    "We found no fault of ours. The forward pass equals a plain loop over the paper's equations, "
+    "and no other reading is clearly better. With the same data, vectors, parser and trainer, "
+    "ASGCN reaches its printed scores under its authors' protocol. The `as-published` rows show "
+    "how much of the gap that protocol closes. We cannot explain the rest: the authors may have "
+    "used settings that they do not give."
+)
 
 
 class Fidelity(StrEnum):

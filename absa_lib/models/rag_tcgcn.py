@@ -12,7 +12,7 @@ from absa_lib.batching.batch import Batch
 from absa_lib.data.corpus import Split
 from absa_lib.data.examples import LABELS
 from absa_lib.errors import AbsaError
-from absa_lib.models.base import Fidelity, Model, Output
+from absa_lib.models.base import NO_FAULT_FOUND, Fidelity, Model, Output
 from absa_lib.models.controls import TREE_VARIANTS, TreeConfig
 from absa_lib.models.encoders import chosen_encoder
 from absa_lib.models.graph_layers import GCN, Graph, normalised
@@ -162,6 +162,7 @@ class RAGTCGCN(Model):
     title = "RAG-TCGCN"
     source = "Xu, Liu, Wang and Deng, Applied Sciences 12(23), 2022"
     fidelity = Fidelity.PAPER
+    investigation = NO_FAULT_FOUND
     config: RAGTCGCNConfig = RAGTCGCNConfig()
     # Dropout of 0.7 makes for slow, noisy progress.
     recipe = Recipe(learning_rate=2e-3, l2=0.0, batch_size=16, least_epochs=25, patience=10)

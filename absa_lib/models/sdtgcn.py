@@ -15,7 +15,7 @@ from absa_lib.data.examples import LABELS
 from absa_lib.graphs.normalise import Normalisation, normalise
 from absa_lib.graphs.structured import adjacency_weights, pivotal_words, subadjacency_weights
 from absa_lib.graphs.tree import Vector, tree_distance
-from absa_lib.models.base import Fidelity, Model, Output
+from absa_lib.models.base import NO_FAULT_FOUND, Fidelity, Model, Output
 from absa_lib.models.controls import TREE_VARIANTS, ShuffledLexicon, TreeConfig
 from absa_lib.models.encoders import chosen_encoder
 from absa_lib.models.graph_layers import Graph, propagate
@@ -78,6 +78,7 @@ class SDTGCN(Model):
     title = "SDTGCN"
     source = "Zhao, Yang, An and Lian, Sensors 24(2), 2024"
     fidelity = Fidelity.PAPER
+    investigation = NO_FAULT_FOUND
     resources = ("vectors", "parser", "lexicon")
     config: SDTGCNConfig = SDTGCNConfig()
     # Its tiny initial weights start slowly, and its validation score swings.

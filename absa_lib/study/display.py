@@ -1,6 +1,7 @@
 """How a notebook shows things, alike in JupyterLab and in the book."""
 
 import inspect
+import re
 import sys
 from collections.abc import Mapping
 from html import escape
@@ -14,6 +15,11 @@ from IPython.display import HTML, Markdown, display
 
 from absa_lib.analysis.style import use_style
 from absa_lib.study.parameters import check_parameters
+
+PROSE = re.compile(
+    r"^    (source|departures|compared|investigation) = .*\n( {8}.*\n)*( {4}\)\n)?", re.MULTILINE
+)
+"""A model's attributes that hold sentences, as ruff lays them out."""
 
 
 def start(namespace: dict[str, Any]) -> None:
@@ -52,9 +58,9 @@ def offer_files(files: Mapping[str, str]) -> None:
 
 
 def show_model(model: type) -> None:
-    """A model's file from its first definition on."""
+    """A model's file from its first definition on, less the prose that its page has already."""
     source = inspect.getsource(sys.modules[model.__module__])
-    definitions = source.partition("\n\n\n")[2]
+    definitions = PROSE.sub("", source.partition("\n\n\n")[2])
     say(f"```python\n{definitions}```")
 
 

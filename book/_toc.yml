@@ -31,6 +31,7 @@ parts:
     chapters:
       - file: executed/verdicts
       - file: limits
+      - file: executed/what_to_use
   - caption: Your own work
     chapters:
       - file: executed/compare_on_my_data

@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT
 
 CHAPTERS = ["ablations", "depth", "case_studies", "published_points", "structure", "robustness"]
-CHAPTERS += ["detectable", "parsers"]
+CHAPTERS += ["detectable", "parsers", "what_to_use"]
 
 # One process runs them all, since a kernel for each would spend its time starting.
 RUNNER = """
@@ -67,4 +67,5 @@ def test_on_a_readers_file_they_train_what_they_need(project):
         assert "Gains in accuracy" in shown[name], name
     assert "of 2 right" in shown["case_studies"] and "must differ by" in shown["detectable"]
     assert "as-published" in shown["published_points"] and "Negation" in shown["robustness"]
+    assert "Start with `memnet`" in shown["what_to_use"]
     assert not (project / "results/runs").exists()

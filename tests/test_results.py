@@ -3,6 +3,7 @@
 import ast
 
 import numpy as np
+import papermill
 import pytest
 from helpers import ROOT
 
@@ -16,6 +17,8 @@ from absa_lib.analysis.significance import model_and_variant
 from absa_lib.data.catalogue import BENCHMARKS, PUBLIC
 from absa_lib.models import LIBRARY, MODELS
 from absa_lib.models.base import Fidelity
+from absa_lib.models.registry import OURS
+from absa_lib.study import chapters
 from absa_lib.study.lab import Lab
 from absa_lib.study.readme import readme_block
 from absa_lib.study.study import Study
@@ -63,6 +66,16 @@ def test_the_yardstick_reaches_its_printed_accuracy(dataset):
 def test_a_model_far_under_its_printed_scores_says_what_was_found():
     table = comparison.estimates(Lab(train=False).compare(LIBRARY), LIBRARY, BENCHMARKS)
     assert [name for name in comparison.far_short(table) if not MODELS[name].investigation] == []
+
+
+@pytest.mark.parametrize(
+    ("notebook", "parameter"), [("compare_on_my_data", "models"), ("summarise_my_reviews", "model")]
+)
+def test_the_own_data_notebooks_start_from_the_recommended_model(notebook, parameter):
+    lab, models = Lab(train=False), [*LIBRARY, *OURS]
+    recommended = chapters.choices(lab, lab.compare(models), models).affordable()[0]
+    default = papermill.inspect_notebook(ROOT / f"notebooks/{notebook}.ipynb")[parameter]["default"]
+    assert ast.literal_eval(default).split(",")[0] == recommended
 
 
 def test_every_claim_has_its_runs_in_the_plan_and_names_no_approximation():

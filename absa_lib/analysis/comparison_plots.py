@@ -5,21 +5,23 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
 from absa_lib.analysis.comparison import PUBLISHED, SCORES, accuracies, estimates
 from absa_lib.analysis.findings import listed
 from absa_lib.analysis.plots import MARKERS
 from absa_lib.analysis.scores import Result, score_table, where
-from absa_lib.analysis.style import INK, mark_missing, model_colour, model_label, panels
+from absa_lib.analysis.style import (
+    INK,
+    mark_missing,
+    model_colour,
+    model_label,
+    model_weight,
+    panels,
+)
 from absa_lib.analysis.tables import MISSING
 from absa_lib.data.catalogue import dataset_title
 from absa_lib.models import PAPERS
 from absa_lib.training.protocols import HELD_OUT, TEST_PICKED
-
-
-def _weight(model: str) -> str:
-    return "bold" if model in PAPERS else "normal"
 
 
 def dot_plot(results: Sequence[Result], models: Sequence[str], dataset: str) -> Figure:
@@ -36,13 +38,13 @@ def dot_plot(results: Sequence[Result], models: Sequence[str], dataset: str) -> 
                     x, [row + shift] * len(x), MARKERS[protocol], mfc=face, mec=colour, ms=4.5
                 )
         if not drawn:
-            text = f"{x.mean():.1f}" if len(x) else MISSING
+            text = f"{x.mean():.1f}, not drawn" if len(x) else MISSING
             panel.text(0.01, row, text, va="center", transform=panel.get_yaxis_transform())
     printed = accuracies(table, PUBLISHED)[dataset][order]
     panel.plot(printed.to_numpy(), range(len(order)), "|", color=INK, ms=10, mew=2)
     panel.set_yticks(range(len(order)), map(model_label, order))
     for tick, model in zip(panel.get_yticklabels(), order, strict=True):
-        tick.set_fontweight(_weight(model))
+        tick.set_fontweight(model_weight(model))
     panel.set(ylim=(len(order) - 0.4, -0.6), xlabel="Accuracy on the test set (%)")
     panel.set_title(dataset_title(dataset))
     key = [
@@ -65,7 +67,7 @@ def ranks(table: pd.DataFrame) -> Figure:
         mark_missing(panel)
         return figure
     for model in places.index:
-        place, weight = places.loc[model].tolist(), _weight(model)
+        place, weight = places.loc[model].tolist(), model_weight(model)
         width = 2.5 if model in PAPERS else 1
         panel.plot(place, "o-", color=model_colour(model), lw=width, ms=4)
         panel.text(-0.06, place[0], model_label(model), ha="right", va="center", weight=weight)
@@ -75,31 +77,4 @@ def ranks(table: pd.DataFrame) -> Figure:
     panel.set(xlim=(-0.75, 2.75), ylim=(len(places) + 0.8, 0.2), ylabel="Rank")
     panel.set_title(f"By mean accuracy on {listed(map(dataset_title, shared))}")
     panel.grid(False)
-    return figure
-
-
-def against_cost(table: pd.DataFrame, seconds: pd.Series, what: str) -> Figure:
-    """Mean `held-out` accuracy against each model's seconds. A line joins those that none beats."""
-    from adjustText import adjust_text
-
-    accuracy = accuracies(table, HELD_OUT).mean(axis=1, skipna=False)
-    points = pd.DataFrame({"x": seconds, "y": accuracy}).dropna().sort_values("x")
-    figure, (panel,) = panels(height=5)
-    if points.empty:
-        mark_missing(panel)
-        return figure
-    best = points[points.y == points.y.cummax()]
-    panel.step(best.x, best.y, where="post", color="#bbbbbb", lw=1, zorder=1)
-    marks = panel.scatter(points.x, points.y, c=list(map(model_colour, points.index)), zorder=2)
-    panel.set(xscale="log", xlabel=what, ylabel="Mean held-out accuracy (%)")
-    panel.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter=ScalarFormatter())
-    panel.xaxis.set_minor_formatter(NullFormatter())
-    panel.margins(0.08)
-    labels = [
-        panel.text(x, y, model_label(model), size=8, weight=_weight(model))
-        for model, x, y in points.itertuples()
-    ]
-    figure.draw_without_rendering()  # labels are placed in pixels, so the layout must be final
-    line = {"arrowstyle": "-", "color": "#999999"}
-    adjust_text(labels, objects=marks, ax=panel, expand=(1.15, 1.4), iter_lim=200, arrowprops=line)
     return figure

@@ -7,7 +7,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from absa_lib.models import LEADING, get_model
+from absa_lib.models import LEADING, PAPERS, get_model
 from absa_lib.models.base import Fidelity
 
 PAGE_WIDTH = 8.0
@@ -40,6 +40,11 @@ def model_colour(model: str) -> tuple[float, float, float]:
 def model_label(model: str) -> str:
     """An approximation carries a star."""
     return get_model(model).title + "*" * (get_model(model).fidelity == Fidelity.APPROXIMATION)
+
+
+def model_weight(model: str) -> str:
+    """Of its label's type."""
+    return "bold" if model in PAPERS else "normal"
 
 
 def widen(low: float, high: float) -> tuple[float, float]:

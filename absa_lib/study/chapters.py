@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from absa_lib.analysis.choices import Choices
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.significance import Evidence, model_and_variant
+from absa_lib.analysis.speed import Timings
 from absa_lib.analysis.variants import Variants
 from absa_lib.analysis.waterfall import own_edition
 from absa_lib.data.catalogue import EDITIONS, PARSES, REPARSED
@@ -58,6 +60,12 @@ def parses(lab: Lab, model: str, epochs: int = 0) -> Variants:
             base: found[f"{base}-{REPARSED}"] for base, _ in map(EDITIONS.__getitem__, names)
         }
     return Variants(model, titles, REPARSED, results, Evidence(results, answers))
+
+
+def choices(lab: Lab, results: Sequence[Result], models: Sequence[str]) -> Choices:
+    """Some models' results, beside the study's timings of them."""
+    timings = Timings.read(lab.study.folder)
+    return Choices.of(results, models, lab.answers(), lab.study.answers(), timings)
 
 
 def planned_editions(lab: Lab, model: str) -> list[Result]:

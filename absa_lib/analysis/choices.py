@@ -1,0 +1,139 @@
+"""What each model gives and what it costs, and which to use."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from absa_lib.analysis import robustness
+from absa_lib.analysis.answers import Answers
+from absa_lib.analysis.comparison import accuracies, estimates
+from absa_lib.analysis.findings import listed
+from absa_lib.analysis.scores import Result
+from absa_lib.analysis.significance import Evidence
+from absa_lib.analysis.speed import Timings
+from absa_lib.analysis.tables import MISSING, model_columns
+from absa_lib.data.catalogue import OTHER_DOMAIN
+from absa_lib.models import get_model
+from absa_lib.models.setup import Setup
+from absa_lib.training.protocols import HELD_OUT
+
+PREDICTIONS = 10_000
+
+
+class Measure(NamedTuple):
+    heading: str
+    axis: str
+    form: str
+
+
+MEASURES = {
+    "accuracy": Measure("Accuracy", "Mean held-out accuracy (%)", "{:.1f}"),
+    "ars": Measure("ARS", "Mean ARS on ARTS (%)", "{:.1f}"),
+    "training": Measure("Training (s)", "Seconds to train", "{:,.0f}"),
+    "prediction": Measure(
+        "Prediction (s)", f"Seconds to predict {PREDICTIONS:,} aspects", "{:.1f}"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Choices:
+    measures: pd.DataFrame
+    """A row per model, the most accurate first. A mean that lacks a dataset is empty."""
+    evidence: Evidence
+
+    @classmethod
+    def of(
+        cls,
+        results: Sequence[Result],
+        models: Sequence[str],
+        answers: Mapping[str, Answers | None],
+        stored: Mapping[str, Answers],
+        timings: Timings,
+    ) -> "Choices":
+        """`stored` has the answers to ARTS. *Majority* reads nothing, and is no choice."""
+        models = [model for model in models if model != "majority"]
+        evidence = Evidence.of_models(results, answers)
+        grids = {
+            d: robustness.arts(evidence, models, d, stored) for d in answers if d in OTHER_DOMAIN
+        }
+        ars = {
+            dataset: {row.model: grid.mean(row, robustness.ARS) for row in grid.rows}
+            for dataset, grid in grids.items()
+        }
+        accuracy = accuracies(estimates(results, models, list(answers)), HELD_OUT)
+        columns = {
+            "accuracy": accuracy.mean(axis=1, skipna=False),
+            "ars": pd.DataFrame(ars).mean(axis=1, skipna=False),
+            "training": timings.training_seconds(results),
+            "prediction": {m: PREDICTIONS / t["prediction"] for m, t in timings.models.items()},
+        }
+        measures = pd.DataFrame(columns, index=models, dtype=float)
+        return cls(measures.sort_values("accuracy", ascending=False, kind="stable"), evidence)
+
+    def affordable(self) -> list[str]:
+        """The models that have their runs and fine-tune no encoder, the most accurate first."""
+        ranked = self.measures.accuracy.dropna().index
+        return [model for model in ranked if not Setup.of(get_model(model)).fine_tunes]
+
+    def unbeaten(self, merit: str, cost: str) -> pd.DataFrame:
+        """The models that no cheaper one beats, the cheapest first."""
+        known = self.measures.dropna(subset=[merit, cost]).sort_values(cost)
+        return known[known[merit] == known[merit].cummax()]
+
+    def table(self) -> pd.DataFrame:
+        rows = [
+            [*model_columns(model), *(self._text(model, name) for name in MEASURES)]
+            for model in self.measures.index
+        ]
+        headings = (measure.heading for measure in MEASURES.values())
+        return pd.DataFrame(rows, columns=["Model", "Fidelity", *headings])
+
+    def advice(self) -> str:
+        """A list in Markdown, and then the models that it cannot judge."""
+        if not (affordable := self.affordable()):
+            return "The runs for a recommendation are missing."
+        usual, best = affordable[0], str(self.measures.index[0])
+        lines = [
+            f"- **Start with `{usual}`.** It was the most accurate of the models that need no "
+            f"pretrained encoder. {self._profile(usual)} {self._lead(usual, affordable[1:2])}"
+        ]
+        if best != usual:
+            lines.append(
+                f"- **For the best accuracy, use `{best}`.** {self._profile(best)} "
+                + self._lead(best, [usual])
+            )
+        ars = self.measures.ars[affordable].dropna()
+        if len(ars) and (robust := str(ars.idxmax())) != usual:
+            lines.append(
+                f"- **If your sentences mix polarities, try `{robust}` too.** It has the best ARS "
+                f"without a pretrained encoder. {self._profile(robust)}"
+            )
+        lacking = [f"`{m}`" for m in self.measures.index[self.measures.accuracy.isna()]]
+        return "\n".join(lines) + (
+            f"\n\nRuns are missing for {listed(lacking)}." if lacking else ""
+        )
+
+    def _text(self, model: str, measure: str) -> str:
+        value = self.measures[measure][model]
+        return MISSING if np.isnan(value) else MEASURES[measure].form.format(value)
+
+    def _profile(self, model: str) -> str:
+        accuracy, ars, training, prediction = (self._text(model, name) for name in MEASURES)
+        scores = f"Its accuracy is {accuracy}, and its ARS is {ars}."
+        if MISSING in (training, prediction):
+            return scores
+        return (
+            f"{scores} It trains in {training} seconds, and predicts {PREDICTIONS:,} aspects in "
+            f"{prediction} seconds."
+        )
+
+    def _lead(self, model: str, rival: Sequence[str]) -> str:
+        if not rival or not (effect := self.evidence.effect([model], rival, self.evidence.answers)):
+            return ""
+        lead = effect.interval()
+        state = "clear" if lead.low > 0 else "within the noise"
+        return f"Its lead over `{rival[0]}` on the same seeds, {lead} points, is {state}."

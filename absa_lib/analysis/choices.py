@@ -123,7 +123,9 @@ class Choices:
 
     def _profile(self, model: str) -> str:
         accuracy, ars, training, prediction = (self._text(model, name) for name in MEASURES)
-        scores = f"Its accuracy is {accuracy}, and its ARS is {ars}."
+        scores = f"Its accuracy is {accuracy}" + (
+            "." if ars == MISSING else f", and its ARS is {ars}."
+        )
         if MISSING in (training, prediction):
             return scores
         return (

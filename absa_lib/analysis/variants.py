@@ -79,14 +79,20 @@ class Variants:
         ends = last.rows[0], last.rows[-1]
         if not (both := [d for d in self.datasets if all(last.values[row, d] for row in ends)]):
             return f"**{title}.** The runs to compare are missing."
+
+        def spread(grid: Grid, row: Row) -> str:
+            """A run whose units have died is far from the rest, and a mean would hide that."""
+            runs = [value for dataset in both for value in grid.values[row, dataset]]
+            return f"{np.median(runs):.2f} ({min(runs):.2f} to {max(runs):.2f})"
+
         shallow, deep, start = (
-            np.mean([grid.mean(row, dataset) for dataset in both])
+            spread(grid, row)
             for grid, row in ((last, ends[0]), (last, ends[1]), (encoder, ends[1]))
         )
         return (
             f"**{title}.** On {listed(map(dataset_title, both))}, the cosine at the last layer is "
-            f"{shallow:.2f} with {ends[0].title} and {deep:.2f} with {ends[1].title}. In the "
-            f"deeper model's BiLSTM it is {start:.2f}."
+            f"{shallow} with {ends[0].title} and {deep} with {ends[1].title}. In the "
+            f"deeper model's BiLSTM it is {start}."
         )
 
     def _entry(self, variant: str) -> str:

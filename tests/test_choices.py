@@ -1,18 +1,16 @@
 """The recommendation, from made-up runs."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+from test_analysis import TEMPLATE
 
 from absa_lib.analysis.answers import Answers
 from absa_lib.analysis.choices import Choices
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.speed import Timings
 from absa_lib.records.packing import pack
-from absa_lib.records.record import Record
 
-TEMPLATE = Record.from_line(Path(__file__).with_name("record_format_1.jsonl").read_text())
 TEST = Answers([0] * 100, range(100))
 ARTS = TEST._replace(kinds=[0, 1, 2, 3] * 25)
 # Each model's right answers on the test set and on ARTS, and its examples a second.
@@ -21,8 +19,8 @@ MADE_UP = {
     "ian": (70, 50, 500),
     "roberta": (90, 70, 10),
     "aoa": (75, 9, 4000),
+    "majority": (99, 99, 10**6),
 }
-MADE_UP |= {"majority": (99, 99, 10**6)}
 
 
 def run(model, seed):

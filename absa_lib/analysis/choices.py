@@ -9,7 +9,7 @@ import pandas as pd
 
 from absa_lib.analysis import robustness
 from absa_lib.analysis.answers import Answers
-from absa_lib.analysis.comparison import accuracies, estimates
+from absa_lib.analysis.comparison import estimates, mean_accuracy
 from absa_lib.analysis.findings import listed
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.significance import Evidence
@@ -18,7 +18,6 @@ from absa_lib.analysis.tables import MISSING, model_columns
 from absa_lib.data.catalogue import OTHER_DOMAIN
 from absa_lib.models import get_model
 from absa_lib.models.setup import Setup
-from absa_lib.training.protocols import HELD_OUT
 
 PREDICTIONS = 10_000
 
@@ -64,9 +63,8 @@ class Choices:
             dataset: {row.model: grid.mean(row, robustness.ARS) for row in grid.rows}
             for dataset, grid in grids.items()
         }
-        accuracy = accuracies(estimates(results, models, list(answers)), HELD_OUT)
         columns = {
-            "accuracy": accuracy.mean(axis=1, skipna=False),
+            "accuracy": mean_accuracy(estimates(results, models, list(answers))),
             "ars": pd.DataFrame(ars).mean(axis=1, skipna=False),
             "training": timings.training_seconds(results),
             "prediction": {m: PREDICTIONS / t["prediction"] for m, t in timings.models.items()},

@@ -111,6 +111,11 @@ def accuracies(table: pd.DataFrame, score: str) -> pd.DataFrame:
     return wide.loc[table.model.unique(), table.dataset.unique()]
 
 
+def mean_accuracy(table: pd.DataFrame) -> pd.Series:
+    """Each model's `held-out` accuracy over the datasets of `estimates`; empty if it lacks one."""
+    return accuracies(table, HELD_OUT).mean(axis=1, skipna=False)
+
+
 def far_short(table: pd.DataFrame) -> list[str]:
     """The models that are over `SHORTFALL` under their printed accuracy on most datasets."""
     printed = accuracies(table, PUBLISHED)
@@ -137,7 +142,7 @@ def leaders(
 ) -> str:
     """Who leads in mean `held-out` accuracy, where the papers' models stand, and what is clear."""
     table = estimates(results, models, list(answers))
-    means = accuracies(table, HELD_OUT).dropna().mean(axis=1).sort_values(ascending=False)
+    means = mean_accuracy(table).dropna().sort_values(ascending=False)
     if means.empty:
         return "The runs for a ranking are missing."
     best = (f"{get_model(model).title} at {means[model]:.1f}" for model in means.index[:3])

@@ -3,6 +3,7 @@
 import math
 import shutil
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ from absa_lib.training.hardware import Hardware
 from absa_lib.training.lane import Lane
 from absa_lib.training.learner import Learner
 from absa_lib.training.lessons import with_lessons
-from absa_lib.training.teaching import taught
+from absa_lib.training.teaching import fine_tuned, taught
 from absa_lib.training.trainer import train
 
 SPLIT = tiny_split()
@@ -169,6 +170,18 @@ def test_the_teacher_and_the_students_updates_see_no_validation_or_test_word(mon
     train(compact("taught", most_epochs=1, recombinations=10), dataset, 0, device="cpu")
     allowed = {word.lower() for sentence in learning.sentences[:3] for word in sentence.words}
     assert seen == {"compact": allowed, "roberta": allowed}
+
+
+def test_the_teacher_is_that_seeds_run_of_roberta_at_its_last_epoch():
+    teacher, dataset = compact("taught").teacher, tiny_dataset()
+    hardware, lane = Hardware.choose("cpu").suited_to(teacher), Lane(1)
+    with hardware.exclusive(), lane.turn():
+        last = fine_tuned(teacher, dataset.hold_out(1)[0], 1, hardware, lane, progress=False)
+    with patch.object(RoBERTa, "load_state_dict"):  # so the run stays at its last epoch
+        run = train(teacher, dataset, 1, device="cpu")
+    torch.testing.assert_close(
+        last.model.state_dict(), run.predictor.model.state_dict(), rtol=0, atol=0
+    )
 
 
 def test_a_teacher_with_nothing_to_label_is_refused():

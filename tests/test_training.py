@@ -143,6 +143,14 @@ def test_devices_are_checked():
         Hardware.choose("cuda:99")
 
 
+def test_bfloat16_is_kept_for_layers_large_enough_to_gain():
+    able = Hardware(torch.device("cpu"), bfloat16=True)
+    setups = {name: Setup.of(MODELS[name]) for name in ("sdtgcn", "rag-tcgcn", "roberta")}
+    assert [n for n, s in setups.items() if able.suited_to(s).bfloat16] == ["sdtgcn", "roberta"]
+    assert able.suited_to(setups["rag-tcgcn"].with_encoder("any")).bfloat16
+    assert not Hardware(able.device, bfloat16=False).suited_to(setups["roberta"]).bfloat16
+
+
 def test_similarity_is_the_mean_cosine_of_token_pairs():
     split = tiny_split()
     predictor = Predictor(fixed_model(QUICK, split), Hardware(torch.device("cpu"), bfloat16=False))

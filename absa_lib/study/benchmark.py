@@ -41,7 +41,8 @@ def seconds(work: Callable[[], object], device: torch.device | None = None) -> f
 
 def throughput(model: str, dataset: Dataset, device: str, together: int) -> dict[str, float]:
     """Examples a second over an epoch of the whole training set, and over the test set."""
-    setup, hardware = Setup.of(get_model(model)), Hardware.choose(device)
+    setup = Setup.of(get_model(model))
+    hardware = replace(Hardware.choose(device).suited_to(setup), every_thread=False)
     splits = {name: dataset.splits[name] for name in ("train", "test")}
     learners: list[Learner] = []
 

@@ -15,6 +15,8 @@ from absa_lib.models.registry import in_library
 from absa_lib.models.setup import Setup
 from absa_lib.training.lane import CudaLane, Lane
 
+LEAST_STATES = 1000
+"""Units times batch size. Below it, bfloat16's conversions cost more than its products save."""
 _ONE_RUN = threading.RLock()
 """A process has one random generator, so its threads take turns."""
 
@@ -40,7 +42,9 @@ class Hardware:
         return cls(torch.device(device), bfloat16=False)
 
     def suited_to(self, setup: Setup) -> "Hardware":
-        return replace(self, every_thread=setup.fine_tunes)
+        states = int(setup.settings.get("units", 0)) * setup.recipe.batch_size
+        pays = setup.fine_tunes or states >= LEAST_STATES
+        return replace(self, bfloat16=self.bfloat16 and pays, every_thread=setup.fine_tunes)
 
     def describe(self) -> dict[str, str]:
         on_gpu = self.device.type == "cuda"

@@ -19,6 +19,7 @@ from absa_lib.training.hardware import Hardware
 from absa_lib.training.lane import Lane
 from absa_lib.training.learner import Learner
 from absa_lib.training.lessons import with_lessons
+from absa_lib.training.predictor import Predictor
 
 
 class Taught(NamedTuple):
@@ -26,24 +27,30 @@ class Taught(NamedTuple):
     targets: Float[Tensor, "examples classes"] | None = None
 
 
-def taught(
-    setup: Setup, train: Split, seed: int, hardware: Hardware, lane: Lane, progress: bool = False
-) -> Taught:
-    """The training set, with the lessons of the setup's teacher if it has one.
-
-    The teacher sees this training set alone. It runs its whole schedule, and chooses no checkpoint.
-    """
-    if not (teacher := setup.teacher) or not isinstance(setup.recipe, TaughtRecipe):
-        return Taught(train)
-    whole = with_lessons(train, setup.recipe, np.random.default_rng(seed))
-    if len(whole) == len(train):
-        raise AbsaError("The teacher has nothing to label: no other nouns, and no clauses to join.")
+def fine_tuned(
+    teacher: Setup, train: Split, seed: int, hardware: Hardware, lane: Lane, progress: bool
+) -> Predictor:
+    """A teacher sees this split alone. It runs its whole schedule, and chooses no checkpoint."""
     learner = Learner(teacher, {"train": train}, seed, hardware, lane)
     epochs = teacher.recipe.most_epochs
     for _ in trange(epochs, desc="Teacher", unit="epoch", leave=False, disable=not progress):
         for number in learner.shuffled():
             learner.update(number)
-    predictor, lessons = learner.predictor, whole.select(range(len(train), len(whole)))
+    return learner.predictor
+
+
+def taught(
+    setup: Setup, train: Split, seed: int, hardware: Hardware, lane: Lane, progress: bool = False
+) -> Taught:
+    """The training set, with the lessons of the setup's teacher if it has one."""
+    if not (teacher := setup.teacher) or not isinstance(setup.recipe, TaughtRecipe):
+        return Taught(train)
+    whole = with_lessons(train, setup.recipe, np.random.default_rng(seed))
+    if len(whole) == len(train):
+        raise AbsaError("The teacher has nothing to label: no other nouns, and no clauses to join.")
+    with torch.random.fork_rng([]):  # so a student starts as it would with no teacher
+        predictor = fine_tuned(teacher, train, seed, hardware, lane, progress)
+    lessons = whole.select(range(len(train), len(whole)))
     given = one_hot(torch.from_numpy(train.labels), len(LABELS)).to(hardware.device)
     targets = torch.cat([given, predictor.logits(predictor.batches(lessons)).softmax(-1)])
     labelled = zip(whole.aspects, targets.argmax(1).tolist(), strict=True)

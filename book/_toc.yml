@@ -27,6 +27,7 @@ parts:
       - file: executed/parsers
       - file: executed/robustness
       - file: executed/detectable
+      - file: executed/doing_better
   - caption: Conclusions
     chapters:
       - file: executed/verdicts

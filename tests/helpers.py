@@ -98,8 +98,7 @@ def tiny_encoder():
 
 
 def small(setup: Setup, **changes) -> Setup:
-    setup = setup.with_encoder(tiny_encoder()) if setup.encoder else setup
-    setup = setup.changed({"teacher": tiny_encoder()}) if setup.teacher else setup
+    setup = setup.with_other_encoder(tiny_encoder()) if setup.fine_tunes else setup
     return setup.changed({"units": 15} if "units" in setup.settings else {}).changed(changes)
 
 

@@ -7,10 +7,10 @@ import sys
 
 import pandas as pd
 import pytest
-from helpers import ROOT
+from helpers import ROOT, tiny_encoder
 
 CHAPTERS = ["ablations", "depth", "case_studies", "published_points", "structure", "robustness"]
-CHAPTERS += ["detectable", "parsers", "what_to_use"]
+CHAPTERS += ["detectable", "parsers", "doing_better", "what_to_use"]
 
 # One process runs them all, since a kernel for each would spend its time starting.
 RUNNER = """
@@ -62,8 +62,8 @@ def test_on_a_readers_file_they_train_what_they_need(project):
         project / "My, data.csv", index=False
     )
     options = {"dataset": "My, data.csv", "seeds": 2, "epochs": 1, "deepest": 2, "models": "memnet"}
-    shown = shown_by(CHAPTERS, project, **options)
-    for name in ("ablations", "depth", "structure"):
+    shown = shown_by(CHAPTERS, project, encoder=tiny_encoder(), **options)
+    for name in ("ablations", "depth", "structure", "doing_better"):
         assert "Gains in accuracy" in shown[name], name
     assert "of 2 right" in shown["case_studies"] and "must differ by" in shown["detectable"]
     assert "as-published" in shown["published_points"] and "Negation" in shown["robustness"]

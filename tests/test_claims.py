@@ -12,10 +12,11 @@ from test_analysis import TEMPLATE
 from absa_lib.analysis import cases, robustness
 from absa_lib.analysis.answers import Answers, arts_of
 from absa_lib.analysis.claims import Claim, Verdicts, rule
+from absa_lib.analysis.entries import model_and_variant
 from absa_lib.analysis.intervals import Interval
 from absa_lib.analysis.power import Power, printed_margin
 from absa_lib.analysis.scores import Result
-from absa_lib.analysis.significance import Evidence, model_and_variant
+from absa_lib.analysis.significance import Evidence
 from absa_lib.analysis.variants import Variants
 from absa_lib.analysis.waterfall import account, on_own_edition, waterfall
 from absa_lib.data.examples import LABELS

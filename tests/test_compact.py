@@ -129,12 +129,23 @@ def test_joined_clauses_make_one_tree():
 
 def test_lessons_follow_the_training_examples_and_keep_each_aspects_words():
     given = Split([TWO_CLAUSES], [Aspect(0, 9, 10, 2), Aspect(0, 1, 3, 0)], SPLIT.vocabulary)
-    whole = with_lessons(given, TaughtRecipe(recombinations=20), np.random.default_rng(0))
+    recipe = TaughtRecipe(recombinations=20, rewordings=0)
+    whole = with_lessons(given, recipe, np.random.default_rng(0))
     words = [whole.sentences[a.sentence].words[a.start : a.stop] for a in whole.aspects]
     assert whole.aspects[:2] == given.aspects and words[2] == ("tea",)
     assert (len(whole.sentences), len(whole)) == (21, 43)
     assert set(words[3:]) == {("soup",), ("wine", "list")}
     assert all(sentence.heads.count(ROOT) == 1 for sentence in whole.sentences)
+
+
+def test_a_reworded_sentence_keeps_its_parse_and_draws_words_of_the_same_tag():
+    given = Split([TWO_CLAUSES], [Aspect(0, 9, 10, 2)], SPLIT.vocabulary)
+    recipe = TaughtRecipe(other_spans=0, recombinations=0, rewordings=200)
+    whole = with_lessons(given, recipe, np.random.default_rng(0))
+    assert whole.aspects == [Aspect(sentence, 9, 10, 2) for sentence in range(201)]
+    assert {sentence[1:] for sentence in whole.sentences} == {TWO_CLAUSES[1:]}
+    assert {sentence.words[9] for sentence in whole.sentences} == {"wine", "list", "soup", "tea"}
+    assert {sentence.words[6] for sentence in whole.sentences} == {"but"}
 
 
 def test_given_labels_stay_and_the_teacher_labels_the_rest():
@@ -186,7 +197,11 @@ def test_the_teacher_is_that_seeds_run_of_roberta_at_its_last_epoch():
 
 def test_a_teacher_with_nothing_to_label_is_refused():
     with pytest.raises(AbsaError, match="nothing to label"):
-        train(compact("taught", other_spans=0, recombinations=0), tiny_dataset(), device="cpu")
+        train(
+            compact("taught", other_spans=0, recombinations=0, rewordings=0),
+            tiny_dataset(),
+            device="cpu",
+        )
 
 
 def test_a_run_goes_stale_with_its_teachers_recipe(monkeypatch):

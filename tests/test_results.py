@@ -11,13 +11,12 @@ from absa_lib.analysis import comparison
 from absa_lib.analysis.answers import Answers
 from absa_lib.analysis.calibration import LUCKS, error_rates
 from absa_lib.analysis.claims import read_claims
+from absa_lib.analysis.entries import OUR_ENTRIES, model_and_variant
 from absa_lib.analysis.published import published_scores
 from absa_lib.analysis.scores import collapse_warnings, summarise, where
-from absa_lib.analysis.significance import model_and_variant
 from absa_lib.data.catalogue import BENCHMARKS, PUBLIC
 from absa_lib.models import LIBRARY, MODELS
 from absa_lib.models.base import Fidelity
-from absa_lib.models.registry import OURS
 from absa_lib.study import chapters
 from absa_lib.study.lab import Lab
 from absa_lib.study.readme import readme_block
@@ -72,8 +71,8 @@ def test_a_model_far_under_its_printed_scores_says_what_was_found():
     ("notebook", "parameter"), [("compare_on_my_data", "models"), ("summarise_my_reviews", "model")]
 )
 def test_the_own_data_notebooks_start_from_the_recommended_model(notebook, parameter):
-    lab, models = Lab(train=False), [*LIBRARY, *OURS]
-    recommended = chapters.choices(lab, lab.compare(models), models).affordable()[0]
+    lab, models = Lab(train=False), [*LIBRARY, *OUR_ENTRIES]
+    recommended = chapters.choices(lab, chapters.entries(lab, models), models).affordable()[0]
     default = papermill.inspect_notebook(ROOT / f"notebooks/{notebook}.ipynb")[parameter]["default"]
     assert ast.literal_eval(default).split(",")[0] == recommended
 

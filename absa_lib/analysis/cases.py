@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from absa_lib.analysis.entries import model_and_variant
 from absa_lib.analysis.findings import listed
-from absa_lib.analysis.significance import Evidence, model_and_variant
+from absa_lib.analysis.significance import Evidence
 from absa_lib.analysis.tables import MISSING
 from absa_lib.data.catalogue import CASES, dataset_title
 from absa_lib.data.examples import LABELS, Example

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from absa_lib.analysis.choices import MEASURES, Choices
+from absa_lib.analysis.entries import OUR_ENTRIES
 from absa_lib.analysis.style import mark_missing, model_colour, model_label, model_weight, panels
 from absa_lib.models import LEADING
-from absa_lib.models.registry import OURS
 
 FAINT = 0.25
 """The opacity of a model that is not named."""
@@ -31,7 +31,7 @@ def trade_offs(choices: Choices, merit: str, costs: Sequence[str]) -> Figure:
             mark_missing(panel)
             continue
         panel.step(best[cost], best[merit], where="post", color="#bbbbbb", lw=1, zorder=1)
-        named = points.index if alone else (*best.index, *LEADING, *OURS)
+        named = points.index if alone else (*best.index, *LEADING, *OUR_ENTRIES)
         colours = [(*model_colour(model), 1 if model in named else FAINT) for model in points.index]
         marks = panel.scatter(points[cost], points[merit], c=colours, lw=0, s=30, zorder=2)
         panel.set(xscale="log", xlabel=MEASURES[cost].axis)

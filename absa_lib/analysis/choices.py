@@ -9,15 +9,14 @@ import pandas as pd
 
 from absa_lib.analysis import robustness
 from absa_lib.analysis.answers import Answers
-from absa_lib.analysis.comparison import estimates, mean_accuracy
+from absa_lib.analysis.contest import lead
+from absa_lib.analysis.entries import setup_of
 from absa_lib.analysis.findings import listed
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.significance import Evidence
 from absa_lib.analysis.speed import Timings
 from absa_lib.analysis.tables import MISSING, model_columns
 from absa_lib.data.catalogue import OTHER_DOMAIN
-from absa_lib.models import get_model
-from absa_lib.models.setup import Setup
 
 PREDICTIONS = 10_000
 
@@ -41,7 +40,7 @@ MEASURES = {
 @dataclass(frozen=True)
 class Choices:
     measures: pd.DataFrame
-    """A row per model, the most accurate first. A mean that lacks a dataset is empty."""
+    """A row per entry, the most accurate first. A mean that lacks a dataset is empty."""
     evidence: Evidence
 
     @classmethod
@@ -55,7 +54,7 @@ class Choices:
     ) -> "Choices":
         """`stored` has the answers to ARTS. *Majority* reads nothing, and is no choice."""
         models = [model for model in models if model != "majority"]
-        evidence = Evidence.of_models(results, answers)
+        evidence = Evidence(results, answers)
         grids = {
             d: robustness.arts(evidence, models, d, stored) for d in answers if d in OTHER_DOMAIN
         }
@@ -64,10 +63,10 @@ class Choices:
             for dataset, grid in grids.items()
         }
         columns = {
-            "accuracy": mean_accuracy(estimates(results, models, list(answers))),
+            "accuracy": evidence.mean_accuracy(models),
             "ars": pd.DataFrame(ars).mean(axis=1, skipna=False),
-            "training": timings.training_seconds(results),
-            "prediction": {m: PREDICTIONS / t["prediction"] for m, t in timings.models.items()},
+            "training": {entry: timings.training_seconds(entry, evidence) for entry in models},
+            "prediction": {e: PREDICTIONS / timings.measured(e, "prediction") for e in models},
         }
         measures = pd.DataFrame(columns, index=models, dtype=float)
         return cls(measures.sort_values("accuracy", ascending=False, kind="stable"), evidence)
@@ -75,7 +74,7 @@ class Choices:
     def affordable(self) -> list[str]:
         """The models that have their runs and fine-tune no encoder, the most accurate first."""
         ranked = self.measures.accuracy.dropna().index
-        return [model for model in ranked if not Setup.of(get_model(model)).fine_tunes]
+        return [model for model in ranked if not setup_of(model).fine_tunes]
 
     def unbeaten(self, merit: str, cost: str) -> pd.DataFrame:
         """The models that no cheaper one beats, the cheapest first."""
@@ -97,12 +96,17 @@ class Choices:
         usual, best = affordable[0], str(self.measures.index[0])
         lines = [
             f"- **Start with `{usual}`.** It was the most accurate of the models that need no "
-            f"pretrained encoder. {self._profile(usual)} {self._lead(usual, affordable[1:2])}"
+            f"pretrained encoder. {self._profile(usual, affordable[1:2])}"
         ]
         if best != usual:
             lines.append(
-                f"- **For the best accuracy, use `{best}`.** {self._profile(best)} "
-                + self._lead(best, [usual])
+                f"- **For the best accuracy, use {_typed(best)}.** {self._profile(best, [usual])}"
+            )
+        ranked = self.measures.accuracy.dropna().index
+        if (light := next(e for e in ranked if not setup_of(e).encoder)) not in (usual, best):
+            lines.append(
+                f"- **To train once and predict often, try {_typed(light)}.** It needs the encoder "
+                f"only to train. {self._profile(light, [usual])}"
             )
         ars = self.measures.ars[affordable].dropna()
         if len(ars) and (robust := str(ars.idxmax())) != usual:
@@ -110,7 +114,7 @@ class Choices:
                 f"- **If your sentences mix polarities, try `{robust}` too.** It has the best ARS "
                 f"without a pretrained encoder. {self._profile(robust)}"
             )
-        lacking = [f"`{m}`" for m in self.measures.index[self.measures.accuracy.isna()]]
+        lacking = [_typed(m) for m in self.measures.index[self.measures.accuracy.isna()]]
         return "\n".join(lines) + (
             f"\n\nRuns are missing for {listed(lacking)}." if lacking else ""
         )
@@ -119,21 +123,18 @@ class Choices:
         value = self.measures[measure][model]
         return MISSING if np.isnan(value) else MEASURES[measure].form.format(value)
 
-    def _profile(self, model: str) -> str:
+    def _profile(self, model: str, rivals: Sequence[str] = ()) -> str:
         accuracy, ars, training, prediction = (self._text(model, name) for name in MEASURES)
         scores = f"Its accuracy is {accuracy}" + (
             "." if ars == MISSING else f", and its ARS is {ars}."
         )
-        if MISSING in (training, prediction):
-            return scores
-        return (
-            f"{scores} It trains in {training} seconds, and predicts {PREDICTIONS:,} aspects in "
+        costs = (
+            f"It trains in {training} seconds, and predicts {PREDICTIONS:,} aspects in "
             f"{prediction} seconds."
-        )
+        ) * (MISSING not in (training, prediction))
+        return " ".join([scores, costs, *(lead(self.evidence, model, rival) for rival in rivals)])
 
-    def _lead(self, model: str, rival: Sequence[str]) -> str:
-        if not rival or not (effect := self.evidence.effect([model], rival, self.evidence.answers)):
-            return ""
-        lead = effect.interval()
-        state = "clear" if lead.low > 0 else "within the noise"
-        return f"Its lead over `{rival[0]}` on the same seeds, {lead} points, is {state}."
+
+def _typed(entry: str) -> str:
+    """As the `absa` command takes it."""
+    return f"`{entry.replace('/', ' --variant ')}`"

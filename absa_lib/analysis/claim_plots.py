@@ -13,7 +13,7 @@ from absa_lib.analysis.cases import Case, entry_title
 from absa_lib.analysis.claims import Verdicts
 from absa_lib.analysis.grid_plots import SEED
 from absa_lib.analysis.power import Power, printed_margin
-from absa_lib.analysis.significance import Evidence, model_and_variant
+from absa_lib.analysis.significance import Evidence
 from absa_lib.analysis.style import INK, PAGE_WIDTH, mark_missing, model_colour, panels
 from absa_lib.data.catalogue import dataset_title
 from absa_lib.models import PAPERS, get_model
@@ -65,7 +65,7 @@ def attention(evidence: Evidence, cases: Sequence[Case]) -> Figure:
                 panel.text(edges[-1] / 2, place, "missing", ha="center", va="center")
                 continue
             weights = np.array([run.case_attention[case.number] for run in runs])
-            colour = model_colour(model_and_variant(entry)[0])
+            colour = model_colour(entry)
             panel.pcolormesh(
                 edges,
                 np.linspace(place - 0.42, place + 0.42, len(weights) + 1),

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from absa_lib.analysis.entries import model_and_variant
 from absa_lib.analysis.findings import counted, listed
 from absa_lib.analysis.intervals import LEVEL, Interval
 from absa_lib.analysis.published import published_scores
-from absa_lib.analysis.significance import Effect, Evidence, model_and_variant
+from absa_lib.analysis.significance import Effect, Evidence
 from absa_lib.analysis.tables import MISSING, span
 from absa_lib.errors import AbsaError
 from absa_lib.models import get_model

@@ -11,7 +11,7 @@ from absa_lib.analysis.findings import counted, listed
 from absa_lib.analysis.intervals import t_interval
 from absa_lib.analysis.published import MAIN_TABLES, main_table, published_scores
 from absa_lib.analysis.scores import METRICS, Result, score_table
-from absa_lib.analysis.significance import BETTER, WORSE, against
+from absa_lib.analysis.significance import BETTER, WORSE, Evidence, against
 from absa_lib.analysis.tables import MISSING, NONE, model_columns, span
 from absa_lib.data.catalogue import dataset_title
 from absa_lib.models import PAPERS, get_model
@@ -111,11 +111,6 @@ def accuracies(table: pd.DataFrame, score: str) -> pd.DataFrame:
     return wide.loc[table.model.unique(), table.dataset.unique()]
 
 
-def mean_accuracy(table: pd.DataFrame) -> pd.Series:
-    """Each model's `held-out` accuracy over the datasets of `estimates`; empty if it lacks one."""
-    return accuracies(table, HELD_OUT).mean(axis=1, skipna=False)
-
-
 def far_short(table: pd.DataFrame) -> list[str]:
     """The models that are over `SHORTFALL` under their printed accuracy on most datasets."""
     printed = accuracies(table, PUBLISHED)
@@ -141,8 +136,8 @@ def leaders(
     reference: str = "asgcn",
 ) -> str:
     """Who leads in mean `held-out` accuracy, where the papers' models stand, and what is clear."""
-    table = estimates(results, models, list(answers))
-    means = mean_accuracy(table).dropna().sort_values(ascending=False)
+    evidence = Evidence.of_models(results, answers)
+    means = evidence.mean_accuracy(models).dropna().sort_values(ascending=False)
     if means.empty:
         return "The runs for a ranking are missing."
     best = (f"{get_model(model).title} at {means[model]:.1f}" for model in means.index[:3])
@@ -160,7 +155,7 @@ def leaders(
         clear = (counted(verdicts.count(word), f"clearly {word}") for word in (BETTER, WORSE))
         title = get_model(reference).title
         sentences.append(f"Of the {len(verdicts)} tested against {title}, {listed(clear)}.")
-    seeds = table.seeds[(table.score == HELD_OUT) & table.model.isin(means.index)]
+    seeds = [len(evidence.runs(model, dataset)) for model in means.index for dataset in answers]
     sentences.append(f"Seeds for each model and dataset: {span(seeds)}.")
     if len(means) < len(models):
         sentences.append(f"Runs are missing for {len(models) - len(means)} more.")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from absa_lib.analysis.entries import title_of
 from absa_lib.analysis.tables import estimate, model_columns, span
-from absa_lib.models import get_model
 
 
 class Row(NamedTuple):
@@ -17,8 +17,8 @@ class Row(NamedTuple):
     variant: str = ""
 
 
-def model_rows(models: Iterable[str]) -> list[Row]:
-    return [Row(get_model(model).title, model) for model in models]
+def model_rows(entries: Iterable[str]) -> list[Row]:
+    return [Row(title_of(entry), entry) for entry in entries]
 
 
 @dataclass(frozen=True)

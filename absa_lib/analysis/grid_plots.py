@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from absa_lib.analysis.entries import title_of
 from absa_lib.analysis.grid import Grid
 from absa_lib.analysis.intervals import t_interval
 from absa_lib.analysis.style import (
@@ -20,7 +21,6 @@ from absa_lib.analysis.style import (
     panels,
     widen,
 )
-from absa_lib.models import get_model
 
 SEED = Line2D([], [], color="#999999", ls="", marker="o", ms=4, label="a seed")
 MEAN = Line2D([], [], color=INK, marker="D", ms=3.5, lw=1, label="mean and 95% interval")
@@ -45,7 +45,7 @@ def _frame(grid: Grid, height: float, *key: Line2D) -> tuple[Figure, dict[str, A
 
 def _row_names(grid: Grid, figure: Figure, *more: str) -> None:
     titles = [
-        model_label(row.model) if row.title == get_model(row.model).title else row.title
+        model_label(row.model) if row.title == title_of(row.model) else row.title
         for row in grid.rows
     ]
     figure.axes[0].set_yticks(range(len(titles) + len(more)), [*titles, *more])
@@ -99,7 +99,7 @@ def trend(grid: Grid, across: str) -> Figure:
         halves = [_half_width(grid.values[row, column]) for row in grid.rows]
         panel.errorbar(steps, means, halves, fmt="D-", color=INK, ms=3, lw=0.9)
         panel.set(xticks=steps, xlim=(0.5, len(steps) + 0.5), xlabel=across)
-    figure.suptitle(get_model(grid.rows[0].model).title)
+    figure.suptitle(title_of(grid.rows[0].model))
     return figure
 
 
@@ -121,5 +121,5 @@ def waterfall(grid: Grid) -> Figure:
             panel.text(1.02, place, text, va="center", transform=panel.get_yaxis_transform())
         panel.yaxis.grid(False)
     _row_names(grid, figure, "Left to the printed figure")
-    figure.suptitle(get_model(grid.rows[0].model).title)
+    figure.suptitle(title_of(grid.rows[0].model))
     return figure

@@ -45,6 +45,12 @@ def published_scores(
     return next(found, None)
 
 
+def best_printed(dataset: str) -> Scores | None:
+    """The greatest accuracy and the greatest macro-F1 of any model in either paper."""
+    printed = [scores for key, scores in _scores().items() if key[-1] == dataset]
+    return Scores(*map(max, zip(*printed, strict=True))) if printed else None
+
+
 def main_table(paper: str) -> tuple[list[str], list[str]]:
     """The models and the datasets of a paper's main table."""
     keys = [key for key in _scores() if key[:2] == (paper, MAIN_TABLES[paper])]

@@ -87,8 +87,7 @@ def transfer(evidence: Evidence, models: Sequence[str]) -> Grid:
 
 def test_scores(evidence: Evidence, models: Sequence[str], dataset: str) -> Grid:
     def values(row: Row, metric: str) -> list[float]:
-        runs = evidence.runs(row.model, dataset).values()
-        return [getattr(run.scores("test"), metric) for run in runs]
+        return evidence.scores(row.model, dataset, metric)
 
     what = f"{dataset_title(dataset)} (%)"
     return Grid.of(model_rows(models), METRICS, what, values).ranked("accuracy")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from absa_lib.analysis.answers import Answers
+from absa_lib.analysis.entries import model_and_variant
 from absa_lib.analysis.intervals import LEVEL, Interval
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.tables import MISSING, model_columns
@@ -104,7 +105,7 @@ class Effect:
 
 
 class Evidence:
-    """The `held-out` runs, with the answers to their test sets. An entry is MODEL[/VARIANT]."""
+    """The `held-out` runs, with the answers to their test sets."""
 
     def __init__(self, results: Iterable[Result], answers: Mapping[str, Answers | None]) -> None:
         self.answers = answers
@@ -115,14 +116,33 @@ class Evidence:
 
     @classmethod
     def of_models(
-        cls, results: Iterable[Result], answers: Mapping[str, Answers | None]
+        cls,
+        results: Iterable[Result],
+        answers: Mapping[str, Answers | None],
+        named: Iterable[Result] = (),
     ) -> "Evidence":
-        """From one variant of each model, whatever its name."""
-        return cls((Result(DEFAULT, record) for _, record in results), answers)
+        """From one variant of each model, whatever its name, and any results that keep theirs."""
+        return cls([*(Result(DEFAULT, record) for _, record in results), *named], answers)
 
     def runs(self, entry: str, dataset: str) -> dict[int, Record]:
         """By seed."""
         return self._runs[*model_and_variant(entry), dataset]
+
+    def scores(self, entry: str, dataset: str, metric: str = "accuracy") -> list[float]:
+        """Each seed's, on the test set."""
+        return [getattr(run.scores("test"), metric) for run in self.runs(entry, dataset).values()]
+
+    def mean_accuracy(self, entries: Iterable[str]) -> pd.Series:
+        """Each entry's, over the datasets; empty if it lacks one."""
+        means = {
+            entry: np.mean([np.mean(self.scores(entry, name) or np.nan) for name in self.answers])
+            for entry in entries
+        }
+        return pd.Series(means, dtype=float)
+
+    def covered(self, entries: Sequence[str]) -> list[str]:
+        """The datasets on which these entries can be tested against each other."""
+        return [name for name in self.answers if self.effect(entries, [], [name])]
 
     def seeds(self, entries: Iterable[str], dataset: str) -> list[int]:
         """Those that every entry has."""
@@ -143,11 +163,6 @@ class Evidence:
                     gains += np.array([test.right(runs[s]) for s in seeds]) * points / len(entries)
             effects.append(Effect.paired(gains, test.sentences))
         return Effect.mean_of(effects) if effects else None
-
-
-def model_and_variant(entry: str) -> tuple[str, str]:
-    model, _, variant = entry.partition("/")
-    return model, variant or DEFAULT
 
 
 def holm(p_values: Mapping[str, float]) -> dict[str, float]:

@@ -1,16 +1,18 @@
 """What `absa benchmark` measured, as tables for the book."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from absa_lib.analysis.scores import Result
+from absa_lib.analysis.entries import model_and_variant, setup_of, title_of
+from absa_lib.analysis.significance import Evidence
 from absa_lib.analysis.tables import MISSING, model_columns
 from absa_lib.data.catalogue import dataset_title
-from absa_lib.training.protocols import HELD_OUT
 
 BENCHMARK_FILE = "benchmark.json"
 AUTHORS_FILE = "authors_timing.csv"
@@ -23,7 +25,8 @@ class Timings:
     examples: int = 0
     """In its training set."""
     models: dict[str, dict[str, float]] = field(default_factory=dict)
-    """Each one's `parameters`, and examples a second in `training` and in `prediction`."""
+    """Each one's `parameters`, its examples a second in `training` and in `prediction`, and any
+    `lessons` that a teacher would add to the training set."""
     tasks: dict[str, float] = field(default_factory=dict)
     """Seconds, by what was done."""
     scale: list[dict[str, float]] = field(default_factory=list)
@@ -56,17 +59,34 @@ class Timings:
         ]
         return pd.DataFrame(rows, columns=["Model", "Fidelity", *columns.values()])
 
-    def training_seconds(self, results: Sequence[Result]) -> pd.Series:
-        """Each model's time for an epoch, by the epochs that its runs on the same dataset took."""
-        runs = pd.DataFrame(
-            [
-                (r.model, len(r.curve["loss"]) * self.examples / self.models[r.model]["training"])
-                for _, r in results
-                if (r.dataset, r.protocol) == (self.dataset, HELD_OUT) and r.model in self.models
-            ],
-            columns=["model", "seconds"],
+    def measured(self, entry: str, what: str) -> float:
+        """A figure of an entry's model, or NaN."""
+        return self.models.get(model_and_variant(entry)[0], {}).get(what, math.nan)
+
+    def training_seconds(self, entry: str, evidence: Evidence) -> float:
+        """The time for an epoch, by the epochs that an entry's runs on the same dataset took.
+
+        A teacher adds its training and its labelling, and its lessons lengthen each epoch.
+        """
+        runs = evidence.runs(entry, self.dataset).values()
+        epochs = np.mean([len(run.curve["loss"]) for run in runs] or math.nan)
+        lessons = teaching = 0.0
+        if teacher := setup_of(entry).teacher:
+            name, lessons = teacher.model.name, self.measured(entry, "lessons")
+            teaching = teacher.recipe.most_epochs * self.examples / self.measured(name, "training")
+            teaching += lessons / self.measured(name, "prediction")
+        epoch = (self.examples + lessons) / self.measured(entry, "training")
+        return teaching + float(epochs) * epoch
+
+    def speed_up(self, fast: str, slow: str) -> str:
+        """Of prediction."""
+        times = self.measured(fast, "prediction") / self.measured(slow, "prediction")
+        if math.isnan(times):
+            return f"The timings of {title_of(fast)} and {title_of(slow)} are missing."
+        return (
+            f"{title_of(fast)} trains {self.measured(fast, 'parameters'):,.0f} parameters, and "
+            f"predicts {times:.0f} times as fast as {title_of(slow)}."
         )
-        return runs.groupby("model").seconds.mean()
 
     def task_table(self) -> pd.DataFrame:
         rows = [(task, f"{seconds:.1f}") for task, seconds in self.tasks.items()]

@@ -7,7 +7,8 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from absa_lib.models import LEADING, PAPERS, get_model
+from absa_lib.analysis.entries import model_and_variant, model_of, title_of
+from absa_lib.models import LEADING, PAPERS
 from absa_lib.models.base import Fidelity
 
 PAGE_WIDTH = 8.0
@@ -29,17 +30,18 @@ def use_style() -> None:
     )
 
 
-def model_colour(model: str) -> tuple[float, float, float]:
-    """A model keeps its colour through the book."""
+def model_colour(entry: str) -> tuple[float, float, float]:
+    """A model keeps its colour through the book, in all its variants."""
+    model = model_and_variant(entry)[0]
     if model in LEADING:
         return sns.color_palette("colorblind")[LEADING.index(model)]
     # There are too many for a palette, so figures name them too. These are duller than the three.
     return sns.husl_palette(1, h=zlib.crc32(model.encode()) / 2**32, s=0.55, l=0.52)[0]
 
 
-def model_label(model: str) -> str:
+def model_label(entry: str) -> str:
     """An approximation carries a star."""
-    return get_model(model).title + "*" * (get_model(model).fidelity == Fidelity.APPROXIMATION)
+    return title_of(entry) + "*" * (model_of(entry).fidelity == Fidelity.APPROXIMATION)
 
 
 def model_weight(model: str) -> str:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
+from absa_lib.analysis.entries import model_of, title_of
 from absa_lib.analysis.intervals import t_interval
 from absa_lib.analysis.published import published_counts, published_scores
 from absa_lib.analysis.readings import CLOSEST, Search
@@ -27,9 +28,9 @@ Planned = Collection[tuple[str, str, str]]
 """Each model, dataset and protocol that the plan has. Without a run, it shows as missing."""
 
 
-def model_columns(model: str) -> list[str]:
+def model_columns(entry: str) -> list[str]:
     """How a table names a model: never without its fidelity."""
-    return [get_model(model).title, str(get_model(model).fidelity)]
+    return [title_of(entry), str(model_of(entry).fidelity)]
 
 
 def headline(

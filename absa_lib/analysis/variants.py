@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from absa_lib.analysis.entries import entry_of, model_and_variant
 from absa_lib.analysis.findings import listed
 from absa_lib.analysis.grid import Grid, Row
 from absa_lib.analysis.published import published_scores
@@ -21,7 +22,7 @@ from absa_lib.records.record import Record
 class Variants:
     model: str
     titles: Mapping[str, str]
-    """Of each variant, as it would stand within a sentence."""
+    """Of each variant, or of another model's entry, as it would stand within a sentence."""
     reference: str
     """The variant that the others are tested against."""
     results: Sequence[Result]
@@ -35,7 +36,8 @@ class Variants:
         def values(row: Row, dataset: str) -> list[float]:
             return list(map(of_run, self.evidence.runs(self._entry(row.variant), dataset).values()))
 
-        rows = [Row(title, self.model, variant) for variant, title in self.titles.items()]
+        models = {name: model_and_variant(self._entry(name))[0] for name in self.titles}
+        rows = [Row(title, models[variant], variant) for variant, title in self.titles.items()]
         return Grid.of(rows, {name: dataset_title(name) for name in self.datasets}, what, values)
 
     def scores(self, metric: str = "accuracy", printed: bool = False) -> Grid:
@@ -96,13 +98,11 @@ class Variants:
         )
 
     def _entry(self, variant: str) -> str:
-        return f"{self.model}/{variant}"
+        return entry_of(self.model, variant)
 
     @cached_property
     def _covered(self) -> list[str]:
-        """The datasets on which every variant can be tested."""
-        entries = list(map(self._entry, self.titles))
-        return [name for name in self.datasets if self.evidence.effect(entries, [], [name])]
+        return self.evidence.covered(list(map(self._entry, self.titles)))
 
     @cached_property
     def _tested(self) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ from pkgutil import iter_modules
 from absa_lib.models import baselines
 from absa_lib.models.registry import MODELS, OURS, get_model, model_names
 
-__all__ = ["FLOORS", "LEADING", "LIBRARY", "MODELS", "PAPERS", "get_model", "model_names"]
+__all__ = ["FLOORS", "LEADING", "LIBRARY", "MODELS", "OURS", "PAPERS", "get_model", "model_names"]
 
 PAPERS = ("sdtgcn", "rag-tcgcn")
 """The models under study."""

@@ -29,6 +29,15 @@ from absa_lib.models.layers import Dropout, attend, masked_mean, products
 from absa_lib.models.settings import Settings, TaughtRecipe, Value, number
 
 HIDDEN_DROPOUT = 0.1
+TAUGHT: dict[str, Value] = {
+    "teacher": ROBERTA,
+    # The lessons make an epoch about six times as long, and do some of dropout's work.
+    "dropout": 0.5,
+    "word_dropout": 0.05,
+    "averaging": 1.0,
+    "least_epochs": 8,
+    "patience": 3,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,8 +95,9 @@ class Compact(Model):
         "no-averaging": {"averaging": 0.0},
         "no-word-dropout": {"word_dropout": 0.0},
         "words-only": {"tags_and_offsets": False},
-        "taught": {"teacher": ROBERTA},
-        "taught-on-spans": {"teacher": ROBERTA, "recombinations": 0},
+        "taught": TAUGHT,
+        "taught-on-spans": TAUGHT | {"recombinations": 0, "rewordings": 0},
+        "taught-on-spans-and-clauses": TAUGHT | {"rewordings": 0},
     }
 
     def __init__(self, config: CompactConfig, train: Split) -> None:

@@ -81,7 +81,9 @@ class TaughtRecipe(Recipe):
 
     teacher: str = ""
     """A Hugging Face encoder's name or folder. It is first fine-tuned as the model `roberta`."""
-    other_spans: int = number(2)
+    other_spans: int = number(1)
     """The most runs of nouns, besides a sentence's aspects, that the teacher labels."""
-    recombinations: int = number(2)
+    recombinations: int = number(1)
     """New sentences of two clauses that the teacher labels, for each training sentence."""
+    rewordings: int = number(3)
+    """Copies of each training sentence, with some words swapped, that the teacher labels."""

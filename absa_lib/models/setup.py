@@ -118,6 +118,11 @@ class Setup:
             raise AbsaError(f"{self.model.name} takes no pretrained encoder. These do: {able}.")
         return self.changed({"encoder": encoder}) if encoder else self
 
+    def with_other_encoder(self, encoder: str) -> "Setup":
+        """With this in place of the encoder or the teacher, if there is one."""
+        role = "teacher" if self.teacher else "encoder"
+        return self.changed({role: encoder}) if encoder and self.fine_tunes else self
+
     def build(self, train: Split) -> Model:
         model = self.model(self.config, train)
         model.initialise(self.recipe)

@@ -12,6 +12,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 import torch
 from tqdm import tqdm
@@ -20,10 +21,12 @@ from absa_lib.analysis.speed import Timings
 from absa_lib.data.corpus import Dataset, Split
 from absa_lib.data.examples import Example
 from absa_lib.models import PAPERS, get_model
+from absa_lib.models.settings import TaughtRecipe
 from absa_lib.models.setup import Setup
 from absa_lib.text.prepare import parse_examples
 from absa_lib.training.hardware import Hardware
 from absa_lib.training.learner import Learner
+from absa_lib.training.lessons import with_lessons
 from absa_lib.training.trainer import train
 
 SCALES = (1, 3, 10)
@@ -64,12 +67,20 @@ def throughput(model: str, dataset: Dataset, device: str, together: int) -> dict
                 learners.append(Learner(setup, splits, seed, hardware, lane))
         each(lambda learner: learner.update(0))
         training = each(lambda learner: list(map(learner.update, learner.shuffled())))
+        for learner in learners:  # a saved model predicts in float32
+            learner.predictor = replace(
+                learner.predictor, hardware=replace(hardware, bfloat16=False)
+            )
         prediction = each(lambda learner: learner.predict("test"))
-    return {
+    measured: dict[str, float] = {
         "parameters": sum(weight.numel() for weight in learners[0].model.parameters()),
         "training": round(together * len(splits["train"]) / training),
         "prediction": round(together * len(splits["test"]) / prediction),
     }
+    if isinstance(setup.recipe, TaughtRecipe):
+        whole = with_lessons(splits["train"], setup.recipe, np.random.default_rng(0))
+        measured["lessons"] = len(whole) - len(splits["train"])
+    return measured
 
 
 def repeated(dataset: Dataset, times: int) -> Dataset:

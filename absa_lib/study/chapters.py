@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from absa_lib.analysis.choices import Choices
+from absa_lib.analysis.entries import entry_of, model_and_variant, setup_of
 from absa_lib.analysis.scores import Result
-from absa_lib.analysis.significance import Evidence, model_and_variant
+from absa_lib.analysis.significance import Evidence
 from absa_lib.analysis.speed import Timings
 from absa_lib.analysis.variants import Variants
 from absa_lib.analysis.waterfall import own_edition
@@ -16,23 +17,35 @@ from absa_lib.study.lab import Lab
 from absa_lib.training.protocols import AS_PUBLISHED, HELD_OUT
 
 
-def entries(lab: Lab, names: Sequence[str], epochs: int = 0) -> list[Result]:
-    """The `held-out` results of each MODEL or MODEL/VARIANT, under that variant's name."""
-    wanted = list(map(model_and_variant, dict.fromkeys(names)))
-    setups = [Setup.of(get_model(model), variant).limited(epochs) for model, variant in wanted]
-    lab.all_runs(setups)  # one sweep keeps every worker busy
+def entries(lab: Lab, names: Sequence[str], epochs: int = 0, encoder: str = "") -> list[Result]:
+    """The `held-out` results of each MODEL or MODEL/VARIANT, under that variant's name.
+
+    An `encoder` replaces RoBERTa, in those that have it.
+    """
+    setups = {name: setup_of(name).with_other_encoder(encoder).limited(epochs) for name in names}
+    lab.all_runs(list(setups.values()))  # one sweep keeps every worker busy
     return [
-        Result(variant, record)
-        for (_, variant), setup in zip(wanted, setups, strict=True)
+        Result(model_and_variant(name)[1], record)
+        for name, setup in setups.items()
         for _, record in lab.runs(setup)
     ]
 
 
+def stored(lab: Lab, names: Sequence[str]) -> list[Result]:
+    """The same, as far as the study has them. Nothing is trained."""
+    return entries(replace(lab, train=False), names)
+
+
 def variants(
-    lab: Lab, model: str, titles: Mapping[str, str], epochs: int = 0, reference: str = ""
+    lab: Lab,
+    model: str,
+    titles: Mapping[str, str],
+    epochs: int = 0,
+    reference: str = "",
+    encoder: str = "",
 ) -> Variants:
     """Some variants of a model, by their titles. The reference is the first, unless named."""
-    results = entries(lab, [f"{model}/{variant}" for variant in titles], epochs)
+    results = entries(lab, [entry_of(model, variant) for variant in titles], epochs, encoder)
     evidence = Evidence(results, lab.answers())
     return Variants(model, titles, reference or next(iter(titles)), results, evidence)
 

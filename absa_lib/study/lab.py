@@ -103,10 +103,6 @@ class Lab:
         setups = [Setup.of(get_model(model)).limited(epochs) for model in models]
         return self.all_runs(setups, HELD_OUT, only)
 
-    def stored(self, models: Sequence[str]) -> list[Result]:
-        """The same, as far as the study has them. Nothing is trained."""
-        return replace(self, train=False).compare(models)
-
     def answers(self) -> dict[str, Answers | None]:
         """Each test set's labels: the study's if it has them, else read now."""
         stored = self.study.answers()

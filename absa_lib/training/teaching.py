@@ -47,7 +47,7 @@ def taught(
         return Taught(train)
     whole = with_lessons(train, setup.recipe, np.random.default_rng(seed))
     if len(whole) == len(train):
-        raise AbsaError("The teacher has nothing to label: no other nouns, and no clauses to join.")
+        raise AbsaError("The teacher has nothing to label. Set `rewordings` to 1 or more.")
     with torch.random.fork_rng([]):  # so a student starts as it would with no teacher
         predictor = fine_tuned(teacher, train, seed, hardware, lane, progress)
     lessons = whole.select(range(len(train), len(whole)))

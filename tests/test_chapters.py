@@ -53,7 +53,9 @@ def project(tmp_path, monkeypatch):
 
 def test_with_no_runs_they_are_shown_as_missing(project):
     names = [*CHAPTERS, "overview", "main_results", "verdicts"]
-    for name, text in shown_by(names, project, train=False).items():
+    shown = shown_by(names, project, train=False)
+    assert "Verdicts may change" in shown["verdicts"]
+    for name, text in shown.items():
         assert "missing" in text and " nan" not in text and "±" not in text, name
 
 

@@ -131,7 +131,8 @@ def compute(results: Sequence[Result]) -> str:
         return "No run has been made."
     records = {id(record): record for _, record in results}.values()  # variants may share a run
     hours = sum(record.seconds for record in records) / 3600
-    machines = {"{device} in {precision}".format(**record.environment) for record in records}
-    return (
-        f"These {len(records)} runs took {hours:.1f} hours in all, on {listed(sorted(machines))}."
+    devices, precisions = (
+        listed(sorted({record.environment[what] for record in records}))
+        for what in ("device", "precision")
     )
+    return f"These {len(records)} runs took {hours:.1f} hours in all, on {devices} in {precisions}."

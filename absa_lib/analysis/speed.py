@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from absa_lib.analysis.entries import model_and_variant, setup_of, title_of
+from absa_lib.analysis.grid import Grid, Row
+from absa_lib.analysis.scores import Result
 from absa_lib.analysis.significance import Evidence
 from absa_lib.analysis.tables import MISSING, model_columns
 from absa_lib.data.catalogue import dataset_title
@@ -103,6 +105,18 @@ class Timings:
             for size in self.scale
         ]
         return pd.DataFrame(rows, columns=["Examples", "Seconds", "ms per example", "Peak MB"])
+
+
+def by_precision(results: Sequence[Result], model: str, datasets: Sequence[str]) -> Grid:
+    """A model's `held-out` accuracy, apart for the precisions that its seeds were trained in."""
+    evidence = Evidence(results, {})
+
+    def values(row: Row, dataset: str) -> list[float]:
+        runs = evidence.runs(model, dataset).values()
+        return [r.scores("test").accuracy for r in runs if r.environment["precision"] == row.title]
+
+    rows = [Row(precision, model) for precision in ("float32", "bfloat16")]
+    return Grid.of(rows, {name: dataset_title(name) for name in datasets}, "Accuracy (%)", values)
 
 
 def beside_authors(folder: Path) -> pd.DataFrame:

@@ -12,6 +12,7 @@ import pandas as pd
 from absa_lib.analysis import comparison
 from absa_lib.analysis.answers import Answers, arts_of
 from absa_lib.analysis.claims import CLAIMS_FILE, Verdicts, read_claims
+from absa_lib.analysis.entries import setup_of
 from absa_lib.analysis.scores import Result
 from absa_lib.analysis.significance import Evidence
 from absa_lib.analysis.statistics import STATISTICS_COLUMNS, describe
@@ -167,12 +168,17 @@ class Study:
         """How far the runs have come."""
         provenance = self.source.provenance
         floors = {run for experiment in self.plan for run in experiment.runs(provenance)}
-        if missing := len(self.store.missing(floors)):
-            return (
-                f"Of the {len(floors):,} runs that the plan asks for at least, {missing:,} are "
-                "still missing. Verdicts may change as they come in."
-            )
-        return f"All {len(floors):,} runs that the plan asks for at least have been made."
+        if not (missing := self.store.missing(floors)):
+            return f"All {len(floors):,} runs that the plan asks for at least have been made."
+        judged = [setup_of(e) for c in read_claims(self.folder) for e in (*c.better, *c.rivals)]
+        return (
+            f"Of the {len(floors):,} runs that the plan asks for at least, {len(missing):,} are "
+            "still missing. "
+        ) + (
+            "Verdicts may change as they come in."
+            if any(run.setup in judged for run in missing)
+            else "No verdict rests on them."
+        )
 
     def tables(self) -> dict[str, str]:
         """The verdicts, and the two papers' main tables rebuilt, by their paths in the folder."""

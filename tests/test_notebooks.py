@@ -122,9 +122,9 @@ def test_notebooks_take_a_readers_files(checkout):
         finish(process)
     summary = pd.read_csv(checkout / "experiments/summary.csv").query("protocol == 'held-out'")
     assert summary[["model", "dataset", "seeds"]].to_numpy().tolist() == [
+        ["compact", "plain.csv", 1],
         ["majority", "my-data.xlsx", 3],
         ["memnet", "my-data.xlsx", 3],
-        ["rag-tcgcn", "plain.csv", 1],
         ["sdtgcn", "plain.csv", 1],
     ]
     shown = (checkout / "summarise_my_reviews-out.ipynb").read_text()

@@ -132,7 +132,8 @@ class Choices:
             f"It trains in {training} seconds, and predicts {PREDICTIONS:,} aspects in "
             f"{prediction} seconds."
         ) * (MISSING not in (training, prediction))
-        return " ".join([scores, costs, *(lead(self.evidence, model, rival) for rival in rivals)])
+        leads = (lead(self.evidence, model, rival) for rival in rivals)
+        return " ".join(filter(None, [scores, costs, *leads]))
 
 
 def _typed(entry: str) -> str:

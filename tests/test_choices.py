@@ -89,7 +89,8 @@ def test_ours_meet_the_best_printed_score_and_the_best_rerun():
     assert set(contest.scores().printed.values()) == {78.80}
     assert set(contest.scores("macro_f1").printed.values()) == {75.50}
     finding = contest.finding("roberta")
-    assert "accuracy on 1 of 1 (Lap14 +11.2)" in finding and "F1 on none of 1" in finding
+    assert "on 1 of 1 benchmarks, and clearly so on 1 (Lap14 +11.2)" in finding
+    assert "macro-F1 is above the best printed on none of 1" in finding
     assert "90.0, against 80.0 for the best rerun, CDT" in finding
     assert contest.finding("compact").count("missing") == 2
 

@@ -55,8 +55,9 @@ class Contest:
             clear = sum(gap.low > 0 for gap in gaps.values())
             each = ", ".join(f"{dataset_title(d)} {gap.mean:+.1f}" for d, gap in gaps.items())
             sentences.append(
-                f"It beats the best printed {name} on {above or 'none'} of {len(gaps)} ({each})"
-                + (f", with its whole interval on {clear or 'none'}." if above else ".")
+                f"Its {name} is above the best printed on {above or 'none'} of {len(gaps)}"
+                + f" benchmarks, and clearly so on {clear or 'none'}" * bool(above)
+                + f" ({each})."
             )
         return " ".join(sentences)
 

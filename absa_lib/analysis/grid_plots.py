@@ -14,7 +14,6 @@ from absa_lib.analysis.grid import Grid
 from absa_lib.analysis.intervals import t_interval
 from absa_lib.analysis.style import (
     INK,
-    PAGE_WIDTH,
     mark_missing,
     model_colour,
     model_label,
@@ -29,8 +28,7 @@ PRINTED = Line2D([], [], color=INK, ls="", marker="|", ms=10, mew=2, label="publ
 
 def _frame(grid: Grid, height: float, *key: Line2D) -> tuple[Figure, dict[str, Axes]]:
     """A panel per column. Those that have something to draw are returned."""
-    width = min(PAGE_WIDTH, 2.2 + 2.9 * max(len(grid.columns), 1))
-    figure, axes = panels(max(len(grid.columns), 1), height, width, share_y=True)
+    figure, axes = panels(max(len(grid.columns), 1), height, share_y=True)
     filled = {}
     for panel, (column, title) in zip(axes, grid.columns.items() or [("", "")], strict=True):
         panel.set_title(title)

@@ -46,8 +46,12 @@ class Timings:
     def where(self) -> str:
         if not self.machine:
             return "The timings are missing: run `absa benchmark`."
-        machine = "{device} in {precision}, with PyTorch {torch}".format(**self.machine)
-        return f"Timed on {dataset_title(self.dataset)}, on {machine}."
+        machine = "{device} with PyTorch {torch}".format(**self.machine)
+        mixed = ", but for training in bfloat16 where that pays"
+        return (
+            f"Timed on {dataset_title(self.dataset)}, on {machine}, in float32"
+            f"{mixed * (self.machine['precision'] == 'bfloat16')}."
+        )
 
     def throughput(self, models: Sequence[str]) -> pd.DataFrame:
         columns = {"parameters": "Parameters", "training": "Training", "prediction": "Prediction"}

@@ -95,5 +95,15 @@ def test_ours_meet_the_best_printed_score_and_the_best_rerun():
     assert contest.finding("compact").count("missing") == 2
 
 
+def test_the_headline_sets_the_means_side_by_side():
+    evidence = choices(without=()).evidence
+    assert Contest(["roberta", "compact/taught"], ["ian", "cdt"], evidence).headline() == (
+        "Mean `held-out` accuracy is 90.0 for RoBERTa and 85.0 for Compact (taught), against 80.0 "
+        "for the best rerun, CDT. The best accuracies that the papers print average 78.8."
+    )
+    assert "missing" in Contest(["roberta", "compact"], ["cdt"], evidence).headline()
+    assert "missing" in Contest(["roberta"], ["ram"], evidence).headline()
+
+
 def test_a_model_that_lacks_a_dataset_is_not_recommended():
     assert choices(["lap14", "twitter"]).advice() == "The runs for a recommendation are missing."

@@ -129,7 +129,7 @@ def test_joined_clauses_make_one_tree():
 
 def test_lessons_follow_the_training_examples_and_keep_each_aspects_words():
     given = Split([TWO_CLAUSES], [Aspect(0, 9, 10, 2), Aspect(0, 1, 3, 0)], SPLIT.vocabulary)
-    recipe = TaughtRecipe(recombinations=20, rewordings=0)
+    recipe = TaughtRecipe(recombinations=20)
     whole = with_lessons(given, recipe, np.random.default_rng(0))
     words = [whole.sentences[a.sentence].words[a.start : a.stop] for a in whole.aspects]
     assert whole.aspects[:2] == given.aspects and words[2] == ("tea",)

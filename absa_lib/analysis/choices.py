@@ -71,10 +71,14 @@ class Choices:
         measures = pd.DataFrame(columns, index=models, dtype=float)
         return cls(measures.sort_values("accuracy", ascending=False, kind="stable"), evidence)
 
+    @property
+    def ranked(self) -> list[str]:
+        """The models that have their runs, the most accurate first."""
+        return list(self.measures.accuracy.dropna().index)
+
     def affordable(self) -> list[str]:
-        """The models that have their runs and fine-tune no encoder, the most accurate first."""
-        ranked = self.measures.accuracy.dropna().index
-        return [model for model in ranked if not setup_of(model).fine_tunes]
+        """Those of them that fine-tune no encoder."""
+        return [model for model in self.ranked if not setup_of(model).fine_tunes]
 
     def unbeaten(self, merit: str, cost: str) -> pd.DataFrame:
         """The models that no cheaper one beats, the cheapest first."""
@@ -93,7 +97,7 @@ class Choices:
         """A list in Markdown, and then the models that it cannot judge."""
         if not (affordable := self.affordable()):
             return "The runs for a recommendation are missing."
-        usual, best = affordable[0], str(self.measures.index[0])
+        usual, best = affordable[0], self.ranked[0]
         lines = [
             f"- **Start with `{usual}`.** It was the most accurate of the models that need no "
             f"pretrained encoder. {self._profile(usual, affordable[1:2])}"
@@ -102,8 +106,7 @@ class Choices:
             lines.append(
                 f"- **For the best accuracy, use {_typed(best)}.** {self._profile(best, [usual])}"
             )
-        ranked = self.measures.accuracy.dropna().index
-        if (light := next(e for e in ranked if not setup_of(e).encoder)) not in (usual, best):
+        if (light := next(e for e in self.ranked if not setup_of(e).encoder)) not in (usual, best):
             lines.append(
                 f"- **To train once and predict often, try {_typed(light)}.** It needs the encoder "
                 f"only to train. {self._profile(light, [usual])}"

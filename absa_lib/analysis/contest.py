@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
 
 from absa_lib.analysis.entries import title_of
 from absa_lib.analysis.findings import listed
@@ -19,7 +21,7 @@ class Contest:
     reruns: Sequence[str]
     evidence: Evidence
 
-    @property
+    @cached_property
     def rival(self) -> str | None:
         """The rerun with the best mean accuracy."""
         means = self.evidence.mean_accuracy(self.reruns).dropna()
@@ -69,6 +71,21 @@ class Contest:
             f"Its mean accuracy is {means[entry]:.1f}, against {means[rival]:.1f} for the best "
             f"rerun, {title_of(rival)}. {lead(self.evidence, entry, rival)}"
         )
+
+    def headline(self) -> str:
+        """Everyone's mean accuracy, beside that of the best printed scores."""
+        if not self.rival or (means := self.evidence.mean_accuracy(self.ours)).hasnans:
+            return "Runs are missing to set our own models beside the others."
+        (rerun,) = self.evidence.mean_accuracy([self.rival])
+        ours = listed(f"{mean:.1f} for {title_of(str(entry))}" for entry, mean in means.items())
+        text = (
+            f"Mean `held-out` accuracy is {ours}, against {rerun:.1f} for the best rerun, "
+            f"{title_of(self.rival)}."
+        )
+        printed = [best.accuracy for d in self.evidence.answers if (best := best_printed(d))]
+        if len(printed) == len(self.evidence.answers):
+            text += f" The best accuracies that the papers print average {fmean(printed):.1f}."
+        return text
 
     def finding(self, entry: str) -> str:
         return f"- **{title_of(entry)}.** {self.against_print(entry)} {self.against_reruns(entry)}"

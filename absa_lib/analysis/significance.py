@@ -116,13 +116,10 @@ class Evidence:
 
     @classmethod
     def of_models(
-        cls,
-        results: Iterable[Result],
-        answers: Mapping[str, Answers | None],
-        named: Iterable[Result] = (),
+        cls, results: Iterable[Result], answers: Mapping[str, Answers | None]
     ) -> "Evidence":
-        """From one variant of each model, whatever its name, and any results that keep theirs."""
-        return cls([*(Result(DEFAULT, record) for _, record in results), *named], answers)
+        """From one variant of each model, whatever its name."""
+        return cls([Result(DEFAULT, record) for _, record in results], answers)
 
     def runs(self, entry: str, dataset: str) -> dict[int, Record]:
         """By seed."""

@@ -88,7 +88,13 @@ class Compact(Model):
     title = "Compact"
     config: CompactConfig = CompactConfig()
     recipe = TaughtRecipe(
-        learning_rate=3e-3, l2=0.0, averaging=2.0, least_epochs=15, patience=6, most_epochs=40
+        learning_rate=3e-3,
+        l2=0.0,
+        averaging=2.0,
+        least_epochs=15,
+        patience=6,
+        most_epochs=40,
+        rewordings=3,
     )
     variants: ClassVar[Mapping[str, Mapping[str, Value]]] = {
         "one-member": {"members": 1},

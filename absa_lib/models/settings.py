@@ -85,5 +85,5 @@ class TaughtRecipe(Recipe):
     """The most runs of nouns, besides a sentence's aspects, that the teacher labels."""
     recombinations: int = number(1)
     """New sentences of two clauses that the teacher labels, for each training sentence."""
-    rewordings: int = number(3)
+    rewordings: int = number(0)
     """Copies of each training sentence, with some words swapped, that the teacher labels."""

@@ -1,6 +1,6 @@
 """The runs behind each experiment's chapter, from a notebook's `Lab`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from absa_lib.analysis.choices import Choices
@@ -17,17 +17,23 @@ from absa_lib.study.lab import Lab
 from absa_lib.training.protocols import AS_PUBLISHED, HELD_OUT
 
 
-def entries(lab: Lab, names: Sequence[str], epochs: int = 0, encoder: str = "") -> list[Result]:
+def entries(
+    lab: Lab,
+    names: Sequence[str],
+    epochs: int = 0,
+    encoder: str = "",
+    only: Container[str] | None = None,
+) -> list[Result]:
     """The `held-out` results of each MODEL or MODEL/VARIANT, under that variant's name.
 
-    An `encoder` replaces RoBERTa, in those that have it.
+    An `encoder` replaces RoBERTa, in those that have it. `only` keeps some of the datasets.
     """
     setups = {name: setup_of(name).with_other_encoder(encoder).limited(epochs) for name in names}
-    lab.all_runs(list(setups.values()))  # one sweep keeps every worker busy
+    lab.all_runs(list(setups.values()), only=only)  # one sweep keeps every worker busy
     return [
         Result(model_and_variant(name)[1], record)
         for name, setup in setups.items()
-        for _, record in lab.runs(setup)
+        for _, record in lab.all_runs([setup], only=only)
     ]
 
 

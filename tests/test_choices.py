@@ -10,7 +10,7 @@ from absa_lib.analysis.choices import Choices
 from absa_lib.analysis.contest import Contest
 from absa_lib.analysis.entries import model_and_variant
 from absa_lib.analysis.scores import Result
-from absa_lib.analysis.speed import Timings
+from absa_lib.analysis.speed import Timings, by_precision
 from absa_lib.records.packing import pack
 
 TEST = Answers([0] * 100, range(100))
@@ -103,6 +103,25 @@ def test_the_headline_sets_the_means_side_by_side():
     )
     assert "missing" in Contest(["roberta", "compact"], ["cdt"], evidence).headline()
     assert "missing" in Contest(["roberta"], ["ram"], evidence).headline()
+
+
+def test_seeds_are_parted_by_their_precision():
+    results = [
+        Result(variant, replace(record, environment={"precision": precision}))
+        for (variant, record), precision in (
+            (run("cdt", 0), "float32"),
+            (run("cdt", 1), "bfloat16"),
+            (run("cdt", 2), "bfloat16"),
+            (run("ian", 0), "float32"),
+        )
+    ]
+    grid = by_precision(results, ["cdt", "ian"], ["lap14"])
+    assert {row.title: grid.values[row, "lap14"] for row in grid.rows} == {
+        "CDT, float32": [80],
+        "CDT, bfloat16": [80, 80],
+        "IAN, float32": [70],
+        "IAN, bfloat16": [],
+    }
 
 
 def test_a_model_that_lacks_a_dataset_is_not_recommended():

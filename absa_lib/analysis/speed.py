@@ -111,16 +111,21 @@ class Timings:
         return pd.DataFrame(rows, columns=["Examples", "Seconds", "ms per example", "Peak MB"])
 
 
-def by_precision(results: Sequence[Result], model: str, datasets: Sequence[str]) -> Grid:
-    """A model's `held-out` accuracy, apart for the precisions that its seeds were trained in."""
+def by_precision(results: Sequence[Result], models: Sequence[str], datasets: Sequence[str]) -> Grid:
+    """Each model's `held-out` accuracy, apart for the precisions that its seeds were trained in."""
     evidence = Evidence(results, {})
 
     def values(row: Row, dataset: str) -> list[float]:
-        runs = evidence.runs(model, dataset).values()
-        return [r.scores("test").accuracy for r in runs if r.environment["precision"] == row.title]
+        runs = evidence.runs(row.model, dataset).values()
+        return [r.scores("test").accuracy for r in runs if r.environment["precision"] == rows[row]]
 
-    rows = [Row(precision, model) for precision in ("float32", "bfloat16")]
-    return Grid.of(rows, {name: dataset_title(name) for name in datasets}, "Accuracy (%)", values)
+    rows = {
+        Row(f"{title_of(model)}, {precision}", model): precision
+        for model in models
+        for precision in ("float32", "bfloat16")
+    }
+    columns = {name: dataset_title(name) for name in datasets}
+    return Grid.of(list(rows), columns, "Accuracy (%)", values)
 
 
 def beside_authors(folder: Path) -> pd.DataFrame:

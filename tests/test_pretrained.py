@@ -65,6 +65,12 @@ def test_a_tokens_state_is_the_mean_of_its_pieces():
     torch.testing.assert_close(encoder(batch)[0], expected)
 
 
+def test_a_head_gets_states_as_small_as_a_bilstms():
+    (batch,) = make_batches(SPLIT, lambda item: {}, len(SPLIT))
+    states = on_encoder("sdtgcn").build(SPLIT).encoder.eval()(batch)
+    assert states[batch.sentence_mask.bool()].square().mean().sqrt() < 0.4
+
+
 def test_an_aspect_far_past_the_encoders_limit_is_read_in_its_context(monkeypatch):
     model = fixed_model(on_encoder("roberta"), SPLIT)
     rude, lovely = (one_text(["tea"] * 200 + [word, "staff"], 201) for word in ("rude", "lovely"))

@@ -27,6 +27,9 @@ FINE_TUNING: dict[str, Any] = {
 }
 """How a model's recipe changes when it is given an encoder."""
 DROPOUT = 0.1
+BILSTM_SCALE = 0.2
+"""A transformer's states are several times a BiLSTM's. At full size, a head's unscaled products
+and sums saturate its softmaxes, and it learns slowly."""
 PIECES_AT_ONCE = 2048
 """To bound memory, a batch with more is encoded in parts, which the backward pass recomputes."""
 
@@ -59,7 +62,7 @@ class PretrainedEncoder(nn.Module):
     """
 
     def __init__(self, name: str, width: int = 0) -> None:
-        """With a `width`, the states are mapped to it."""
+        """With a `width`, the states stand in for a BiLSTM's: mapped to it, and scaled down."""
         from tokenizers import Tokenizer
 
         super().__init__()
@@ -77,7 +80,7 @@ class PretrainedEncoder(nn.Module):
         own = self.transformer.config.hidden_size
         self.dropout = Dropout(DROPOUT)
         self.projection = nn.Linear(own, width) if width else nn.Identity()
-        self.width = width or own
+        self.width, self.scale = (width, BILSTM_SCALE) if width else (own, 1.0)
 
     def forward(self, batch: Batch) -> States:
         windows, links = self._pieces(batch)
@@ -96,7 +99,7 @@ class PretrainedEncoder(nn.Module):
         h = (sums.index_add(0, token, states[window, piece]) / counts).unflatten(
             0, batch.words.shape
         )
-        return self.projection(self.dropout(h)) * batch.sentence_mask.unsqueeze(-1)
+        return self.projection(self.dropout(h)) * batch.sentence_mask.unsqueeze(-1) * self.scale
 
     def _encode(self, ids: Tensor, mask: Tensor) -> Tensor:
         return self.transformer(input_ids=ids, attention_mask=mask).last_hidden_state

@@ -1,7 +1,5 @@
 """What models give, against what they cost."""
 
-from collections.abc import Sequence
-
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
@@ -14,43 +12,42 @@ FAINT = 0.25
 """The opacity of a model that is not named."""
 
 
-def trade_offs(choices: Choices, merit: str, costs: Sequence[str]) -> Figure:
-    """A panel for each cost, with a line through the models that no cheaper one beats.
-
-    One panel has room to name every model. Several name those on the line, and the book's own.
-    """
+def trade_off(choices: Choices, merit: str, cost: str, name_all: bool = False) -> Figure:
+    """A line runs through the models that no cheaper one beats. They and the book's are named."""
     from adjustText import adjust_text
 
-    alone = len(costs) == 1
-    figure, axes = panels(len(costs), height=5 if alone else 3.8, share_y=True)
-    axes[0].set_ylabel(MEASURES[merit].axis)
-    placed = []
-    for panel, cost in zip(axes, costs, strict=True):
-        points, best = choices.measures[[cost, merit]].dropna(), choices.unbeaten(merit, cost)
-        if points.empty:
-            mark_missing(panel)
-            continue
-        panel.step(best[cost], best[merit], where="post", color="#bbbbbb", lw=1, zorder=1)
-        named = points.index if alone else (*best.index, *LEADING, *OUR_ENTRIES)
-        colours = [(*model_colour(model), 1 if model in named else FAINT) for model in points.index]
-        marks = panel.scatter(points[cost], points[merit], c=colours, lw=0, s=30, zorder=2)
-        panel.set(xscale="log", xlabel=MEASURES[cost].axis)
-        panel.xaxis.set(
-            major_locator=LogLocator(subs=(1, 2, 5)),
-            major_formatter=StrMethodFormatter("{x:g}"),
-            minor_formatter=NullFormatter(),
-        )
-        panel.margins(0.1)
-        labels = [
-            panel.text(x, y, model_label(model), size=8, weight=model_weight(model))
-            for model, x, y in points.itertuples()
-            if model in named
-        ]
-        placed.append((panel, labels, marks))
+    figure, (panel,) = panels(height=5)
+    panel.set(xlabel=MEASURES[cost].axis, ylabel=MEASURES[merit].axis)
+    points, best = choices.measures[[cost, merit]].dropna(), choices.unbeaten(merit, cost)
+    if points.empty:
+        mark_missing(panel)
+        return figure
+    panel.step(best[cost], best[merit], where="post", color="#bbbbbb", lw=1, zorder=1)
+    named = points[name_all | points.index.isin([*best.index, *LEADING, *OUR_ENTRIES])]
+    for some, alpha in ((points, FAINT), (named, 1)):
+        colours = list(map(model_colour, some.index))
+        marks = panel.scatter(some[cost], some[merit], c=colours, alpha=alpha, lw=0, s=30, zorder=2)
+    panel.set_xscale("log")
+    panel.xaxis.set(
+        major_locator=LogLocator(subs=(1, 2, 5)),
+        major_formatter=StrMethodFormatter("{x:,g}"),
+        minor_formatter=NullFormatter(),
+    )
+    panel.margins(0.1, 0.06)
+    labels = []
+    for model, x, y in named.itertuples():
+        # No model lies above and to the left of the line, so there is room there.
+        ha, va = ("right", "bottom") if model in best.index else ("left", "top")
+        weight = model_weight(model)
+        labels.append(panel.text(x, y, model_label(model), size=8, weight=weight, ha=ha, va=va))
     figure.draw_without_rendering()  # labels are placed in pixels, so the layout must be final
-    line = {"arrowstyle": "-", "color": "#999999"}
-    for panel, labels, marks in placed:
-        adjust_text(
-            labels, objects=marks, ax=panel, expand=(1.15, 1.4), iter_lim=200, arrowprops=line
-        )
+    adjust_text(
+        labels,
+        objects=marks,
+        ax=panel,
+        expand=(1.2, 1.5),
+        force_static=(0.5, 0.8),
+        iter_lim=200,
+        arrowprops={"arrowstyle": "-", "color": "#999999"},
+    )
     return figure

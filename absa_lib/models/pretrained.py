@@ -80,7 +80,8 @@ class PretrainedEncoder(nn.Module):
         own = self.transformer.config.hidden_size
         self.dropout = Dropout(DROPOUT)
         self.projection = nn.Linear(own, width) if width else nn.Identity()
-        self.width, self.scale = (width, BILSTM_SCALE) if width else (own, 1.0)
+        self.width = width or own
+        self.scale = BILSTM_SCALE if width else 1.0
 
     def forward(self, batch: Batch) -> States:
         windows, links = self._pieces(batch)

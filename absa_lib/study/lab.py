@@ -96,12 +96,10 @@ class Lab:
         cells = (Cell(s.variant, s, d, trained_under(protocol)) for s in setups for d in datasets)
         return self._collect([run for cell in cells for run in self._wanted(cell)])
 
-    def compare(
-        self, models: Sequence[str], epochs: int = 0, only: Container[str] | None = None
-    ) -> list[Result]:
+    def compare(self, models: Sequence[str], epochs: int = 0) -> list[Result]:
         """The `held-out` results of several models, each with its defaults."""
         setups = [Setup.of(get_model(model)).limited(epochs) for model in models]
-        return self.all_runs(setups, HELD_OUT, only)
+        return self.all_runs(setups)
 
     def answers(self) -> dict[str, Answers | None]:
         """Each test set's labels: the study's if it has them, else read now."""
